@@ -1,0 +1,179 @@
+"""Recognise an IDS bottom-up.
+
+An IDS describes a character when the two have a full expansion in common, with ⿰ and ⿱
+associative. A character can have 10²⁶ expansions, so none is ever listed. Instead each subtree of
+the query is labelled with the dictionary's subtrees that it can stand for.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from itertools import count, product
+
+from crosscheck.conventions import FOLD_OF
+from crosscheck.graph import Graph
+from crosscheck.index import RUNS, Index
+from crosscheck.notation import Node
+
+_REMEMBERED = 20_000
+START, END = 0, 1
+
+Lattice = dict[int, list[tuple[Node, int]]]
+"""The ways along a run: from each point, an operand and the point after it."""
+
+
+class Tier(IntEnum):
+    """How much is forgiven. The first tier in which any character matches decides."""
+
+    EXACT = 1
+    VARIANT = 2
+    """Components may be in a regional or stroke variant."""
+    CONVENTION = 3
+    """Typists' conventions are folded: 竹 for 𥫗."""
+    LOOSE = 4
+    """Marks and parameters are dropped, so 土 is 士. This is for an editor to settle."""
+
+
+class Matcher:
+    def __init__(self, graph: Graph, index: Index, tier: Tier) -> None:
+        self.tier, self._graph, self._index = tier, graph, index
+        self._spells = index.spells if tier == Tier.EXACT else index.spells_variant
+        self.labels = lru_cache(_REMEMBERED)(self._labels)
+        self.characters = lru_cache(_REMEMBERED)(self._characters)
+        self.expansions = lru_cache(_REMEMBERED)(self._expansions)
+        self.same = lru_cache(_REMEMBERED)(self._same)
+
+    def _characters(self, tree: Node) -> frozenset[str]:
+        """The characters that have any sequence which `tree` can stand for."""
+        if tree.is_character:
+            return frozenset([tree.head])
+        spelled = self._index.spells_variant
+        return frozenset(char for label in self.labels(tree) for char in spelled.get(label, ""))
+
+    def components(self, tree: Node) -> set[str]:
+        """The characters that `tree` may replace as a component."""
+        return {char for label in self.labels(tree) for char in self._spells.get(label, "")}
+
+    def direction(self, node: Node) -> str | None:
+        """⿰ or ⿱ if the node is a run that may be regrouped with its neighbours."""
+        return None if node.mark and self.tier < Tier.LOOSE else RUNS.get(node.head)
+
+    def _alike(self, char: str) -> Iterable[str]:
+        return FOLD_OF.get(char, [char]) if self.tier >= Tier.CONVENTION else [char]
+
+    def _expansions(self, char: str) -> list[Node]:
+        return [
+            sequence.tree
+            for alike in self._alike(char)
+            for sequence in self._graph.decompositions(alike)
+            if sequence.default or self.tier > Tier.EXACT
+            if (alike, str(sequence.tree)) not in self._index.circular
+        ]
+
+    def _labels(self, node: Node) -> frozenset[int]:
+        if node.is_character:
+            own = map(self.labels, self.expansions(node.head))
+            return frozenset(self._leaves([node.head])).union(*own)
+        return frozenset(self._named(self._built(node)))
+
+    def _built(self, node: Node) -> set[int]:
+        """The dictionary's trees with this node's shape."""
+        numbers, loose = self._index.numbers, self.tier == Tier.LOOSE
+        if direction := RUNS.get(node.head):
+            found = self._parse_run(direction, node.children)
+        else:
+            heads = self._index.operators.get(node.head[0], []) if loose and node.children else []
+            keys = product(heads or [node.head], *map(self.labels, node.children))
+            found = {numbers[key] for key in keys if key in numbers}  # type: ignore[index]
+        if loose:
+            return self._with_marks(found)
+        if node.mark:
+            return {numbers[node.mark, label] for label in found if (node.mark, label) in numbers}
+        return found
+
+    def _with_marks(self, labels: set[int]) -> set[int]:
+        return labels.union(*(self._index.marked.get(label, ()) for label in labels))
+
+    def _named(self, labels: set[int]) -> set[int]:
+        """Add the components that the trees spell."""
+        return labels | self._leaves(c for label in labels for c in self._spells.get(label, ""))
+
+    def _leaves(self, chars: Iterable[str]) -> set[int]:
+        numbers = self._index.numbers
+        return {numbers[a,] for char in chars for a in self._alike(char) if (a,) in numbers}
+
+    def lattice(self, direction: str, operands: Sequence[Node]) -> Lattice:
+        """Lay operands along a line, each beside its own sequences in the same direction."""
+        lattice: Lattice = defaultdict(list)
+        points = count(END + 1)
+
+        def lay(nodes: Sequence[Node], start: int, end: int) -> None:
+            for place, node in enumerate(nodes, 1):
+                stop = end if place == len(nodes) else next(points)
+                if self.direction(node) == direction:
+                    lay(node.children, start, stop)
+                else:
+                    lattice[start].append((node, stop))
+                    for tree in self.expansions(node.head) if node.is_character else ():
+                        if self.direction(tree) == direction:
+                            lay(tree.children, start, stop)
+                start = stop
+
+        lay(operands, START, END)
+        return lattice
+
+    def _parse_run(self, direction: str, operands: Sequence[Node]) -> set[int]:
+        """Chart-parse neighbouring spans, which finds 湖 in ⿰沽月."""
+        agenda = [
+            (start, stop, label)
+            for start, ways in self.lattice(direction, operands).items()
+            for node, stop in ways
+            for label in self.labels(node)
+        ]
+        starting: dict[int, set[tuple[int, int]]] = defaultdict(set)
+        stopping: dict[int, set[tuple[int, int]]] = defaultdict(set)
+        whole: set[int] = set()
+        while agenda:
+            start, stop, label = agenda.pop()
+            if (stop, label) in starting[start]:
+                continue
+            starting[start].add((stop, label))
+            stopping[stop].add((start, label))
+            joins = [(first, stop, left, label) for first, left in stopping[start]]
+            joins += [(start, last, label, right) for last, right in starting[stop]]
+            for first, last, left, right in joins:
+                if (found := self._index.numbers.get((direction, left, right))) is None:
+                    continue
+                if (first, last) == (START, END):
+                    whole.add(found)
+                else:
+                    spans = self._with_marks({found}) if self.tier == Tier.LOOSE else {found}
+                    agenda += [(first, last, name) for name in self._named(spans)]
+        return whole
+
+    def _same(self, a: Node, b: Node) -> bool:
+        """Whether two trees have an expansion in common, or spell the same component."""
+        return a == b or not self.labels(a).isdisjoint(self.labels(b)) or self.same_parts(a, b)
+
+    def same_parts(self, a: Node, b: Node) -> bool:
+        if not a.children or not b.children or a.mark != b.mark:
+            return False
+        if (direction := RUNS.get(a.head)) and direction == RUNS.get(b.head):
+            return self.same_run(direction, a.children, b.children)
+        return a.head == b.head and all(map(self.same, a.children, b.children))
+
+    def same_run(self, direction: str, a: Sequence[Node], b: Sequence[Node]) -> bool:
+        if not a or not b:
+            return not a and not b
+        ours, theirs = self.lattice(direction, a), self.lattice(direction, b)
+        waiting, reached = [(START, START)], set()
+        while waiting:
+            here, there = waiting.pop()
+            for (x, after_x), (y, after_y) in product(ours[here], theirs[there]):
+                if (after_x, after_y) not in reached and self.same(x, y):
+                    reached.add((after_x, after_y))
+                    waiting.append((after_x, after_y))
+        return (END, END) in reached

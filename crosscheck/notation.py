@@ -1,0 +1,133 @@
+"""Yi Bai's IDS notation: text to trees, and back.
+
+A tree is ``[{mark}]head[operands]``. The head is a character, a stroke chain such as
+``#(-丨𠃍-一z)``, or an operator with an optional ``[parameter]``.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from crosscheck.errors import GaijiError
+
+ARITY = dict.fromkeys("⿰⿱⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽㇯", 2) | {"⿲": 3, "⿳": 3, "⿾": 1, "⿿": 1}
+MAX_TOKENS = 128
+"""The longest IDS that is read. The models write at most 96 tokens."""
+MAX_LENGTH = 2048
+"""The same limit in characters, which lets oversized text be refused unread."""
+
+_TOKEN = re.compile(
+    r"(?P<mark>\{[^{}\s]+\})?"
+    rf"(?P<head>[{''.join(ARITY)}](?:\[[^\[\]\s]*\])?"
+    r"|#\([^()\s]+\)"
+    r"|[^\x00-\xa0\s\ud800-\udfff][\ufe00-\ufe0f\U000e0100-\U000e01ef]?)"
+)
+_CLOSERS = {"{": "}", "[": "]", "#": ")"}
+
+
+class IdsError(GaijiError, ValueError):
+    """A malformed IDS. ``position`` counts characters from 1."""
+
+    def __init__(self, problem: str, position: int) -> None:
+        super().__init__(f"{problem} at position {position}")
+        self.problem = problem
+        self.position = position
+
+
+class Node(NamedTuple):
+    """One token and its operands. A tuple, because a dictionary holds 400,000 of them."""
+
+    head: str
+    children: tuple[Node, ...] = ()
+    mark: str = ""
+
+    def __str__(self) -> str:
+        return self.mark + self.head + "".join(map(str, self.children))
+
+    @property
+    def token(self) -> str:
+        return self.mark + self.head
+
+    @property
+    def is_character(self) -> bool:
+        return not self.children and not self.mark and self.head[0] != "#"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the tree is Unicode IDS, free of marks, parameters and stroke chains."""
+        return all(node.is_character or node.token in ARITY for node in self.walk())
+
+    def walk(self) -> Iterator[Node]:
+        """Every node, in writing order."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def tokens(self) -> tuple[str, ...]:
+        return tuple(node.token for node in self.walk())
+
+    def components(self) -> list[str]:
+        return [node.head for node in self.walk() if node.is_character]
+
+
+def arity(token: str) -> int:
+    """How many operands a token takes."""
+    return ARITY.get(token[token.index("}") + 1] if token[0] == "{" else token[0], 0)
+
+
+def parse(text: str) -> Node:
+    """Read one whole IDS, or raise `IdsError`. Spaces between tokens are passed over."""
+    tree, end = parse_prefix(text)
+    if rest := text[end:].lstrip():
+        raise IdsError(f"the IDS is complete before {rest[0]!r}", len(text) - len(rest) + 1)
+    return tree
+
+
+def parse_prefix(text: str) -> tuple[Node, int]:
+    """Read the IDS that `text` starts with, and say where it ends."""
+    if len(text) > MAX_LENGTH:
+        raise IdsError(f"the IDS is longer than {MAX_LENGTH} characters", MAX_LENGTH + 1)
+    unfinished: list[tuple[str, str, list[Node]]] = []
+    position = 0
+    for _ in range(MAX_TOKENS):
+        while text[position : position + 1].isspace():
+            position += 1
+        match = _TOKEN.match(text, position)
+        if match is None:
+            raise _fault(text, position, unfinished[-1][0] if unfinished else "")
+        position = match.end()
+        mark, head = match["mark"] or "", match["head"]
+        if head[0] in ARITY:
+            unfinished.append((head, mark, []))
+            continue
+        node = Node(head, (), mark)
+        while unfinished:
+            head, mark, operands = unfinished[-1]
+            operands.append(node)
+            if len(operands) < ARITY[head[0]]:
+                break
+            node = Node(head, tuple(operands), mark)
+            unfinished.pop()
+        else:
+            return node, position
+    raise IdsError(f"the IDS has more than {MAX_TOKENS} parts", position + 1)
+
+
+def _fault(text: str, position: int, operator: str) -> IdsError:
+    if position == len(text):
+        problem = f"{operator} lacks an operand" if operator else "the IDS is empty"
+    elif (closer := _CLOSERS.get(text[position])) and closer not in text[position:]:
+        problem = f"{text[position]!r} is never closed by {closer!r}"
+    else:
+        problem = f"unexpected {text[position]!r}"
+    return IdsError(problem, position + 1)
+
+
+def spell(operator: str, operands: Iterable[Node]) -> Node:
+    """A run of ⿰ or ⿱ over any number of operands, as people would write it."""
+    first, *rest = operands
+    if len(rest) == 2:
+        return Node({"⿰": "⿲", "⿱": "⿳"}[operator], (first, *rest))
+    return Node(operator, (first, spell(operator, rest))) if rest else first

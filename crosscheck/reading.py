@@ -1,0 +1,46 @@
+"""A reading: what both models said of one glyph. Verdicts are worked out from it alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class IdsCandidate:
+    """The model card's result fields."""
+
+    ids: str
+    canonical_log_mass: float
+    mean_token_probability: float = 0.0
+    equivalent_raw_ids: tuple[str, ...] = ()
+    valid: bool = True
+
+
+@dataclass(frozen=True)
+class CharCandidate:
+    char: str
+    score: float
+    """A cosine similarity from gaiji's Unicode model, or a probability from the published one."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    ids: tuple[IdsCandidate, ...] = ()
+    unicode: tuple[CharCandidate, ...] = ()
+    sign: CharCandidate | None = None
+    """The likeliest thing that is not a Han character: a kana, a Zhuyin syllable, a symbol."""
+    problem: str = ""
+    """Why the image could not be read, if it could not."""
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Reading:
+        return cls(
+            tuple(
+                IdsCandidate(**c | {"equivalent_raw_ids": tuple(c["equivalent_raw_ids"])})
+                for c in fields["ids"]
+            ),
+            tuple(CharCandidate(**candidate) for candidate in fields["unicode"]),
+            fields["sign"] and CharCandidate(**fields["sign"]),
+            fields["problem"],
+        )

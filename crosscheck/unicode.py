@@ -1,0 +1,38 @@
+"""What Unicode 17 says of Han characters. Python's own tables may predate Extensions H to J."""
+
+from __future__ import annotations
+
+import re
+
+_UNIFIED_RANGES = (
+    (0x3400, 0x4DBF),  # Extension A
+    (0x4E00, 0x9FFF),
+    *((ord(char), ord(char)) for char in "﨎﨏﨑﨓﨔﨟﨡﨣﨤﨧﨨﨩"),
+    (0x20000, 0x2A6DF),  # B
+    (0x2A700, 0x2B81D),  # C and D
+    (0x2B820, 0x2CEAD),  # E
+    (0x2CEB0, 0x2EBE0),  # F
+    (0x2EBF0, 0x2EE5D),  # I
+    (0x30000, 0x3134A),  # G
+    (0x31350, 0x33479),  # H and J
+)
+_UNIFIED = re.compile("[" + "".join(f"{chr(a)}-{chr(b)}" for a, b in _UNIFIED_RANGES) + "]")
+_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+
+
+def unified_ideographs() -> str:
+    """All 101,996 of them, in code point order."""
+    return "".join(chr(code) for low, high in _UNIFIED_RANGES for code in range(low, high + 1))
+
+
+def is_unified(text: str) -> bool:
+    return _UNIFIED.fullmatch(text) is not None
+
+
+def without_selectors(text: str) -> str:
+    return _SELECTOR.sub("", text)
+
+
+def codepoints(text: str) -> str:
+    """``葛󠄂`` as ``U+845B U+E0102``."""
+    return " ".join(f"U+{ord(char):04X}" for char in text)

@@ -1,0 +1,1 @@
+"""Schema, migrations, and every query. None of it is public interface."""

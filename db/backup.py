@@ -1,0 +1,49 @@
+"""A consistent copy of a database that is in use. The copy is always an SQLite file."""
+
+from __future__ import annotations
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, MetaData, create_engine, insert, select
+from sqlalchemy.exc import DBAPIError
+
+from crosscheck.files import replacing
+from db.database import Database, DatabaseError
+
+
+def back_up(database: Database, target: Path) -> None:
+    if target.exists():
+        raise DatabaseError(f"{target} exists, and a backup replaces nothing")
+    try:
+        with replacing(target) as partial, database.read() as connection:
+            (_copy_pages if database.path else _copy_rows)(connection, partial)
+    except sqlite3.Error as error:
+        raise DatabaseError(f"cannot write the backup {target}: {error}") from error
+
+
+def _copy_pages(connection: Connection, target: Path) -> None:
+    with closing(sqlite3.connect(target)) as copy:
+        connection.connection.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # One file, with no log beside it.
+
+
+def _copy_rows(connection: Connection, target: Path) -> None:
+    """The tables are reflected, because before a migration they are not those of `db.schema`."""
+    tables = MetaData()
+    tables.reflect(connection)
+    for column in (column for table in tables.tables.values() for column in table.columns):
+        column.type, column.server_default = column.type.as_generic(), None
+    engine = create_engine(URL.create("sqlite", database=str(target)))
+    try:
+        with engine.begin() as copy:
+            tables.create_all(copy)
+            for table in tables.sorted_tables:
+                rows = connection.execute(select(table).execution_options(yield_per=500))
+                for batch in rows.mappings().partitions():
+                    copy.execute(insert(table), [dict(row) for row in batch])
+    except DBAPIError as error:
+        raise sqlite3.Error(error.orig) from error
+    finally:
+        engine.dispose()

@@ -1,0 +1,144 @@
+"""What goes into the database and what comes out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from crosscheck import Dictionary, parse
+from crosscheck.conventions import clean_char
+from crosscheck.fusion import Calibration
+from crosscheck.reading import Reading
+from crosscheck.verdict import Judgement, judge
+
+
+class Status(StrEnum):
+    EXACT = "exact"
+    VARIANT = "variant"
+    UNENCODED = "unencoded"
+    NOT_HAN = "not_han"
+    ILLEGIBLE = "illegible"
+    DEFERRED = "deferred"
+
+
+VERIFIED = frozenset({Status.EXACT, Status.VARIANT, Status.UNENCODED, Status.NOT_HAN})
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """An occurrence, as a source reports it. `place` tells it from the file's other uses."""
+
+    place: str = ""
+    headword: str = ""
+    context: str = ""
+    alt: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """One file of a source, and where the source uses it."""
+
+    file: str
+    sha256: str
+    content: bytes
+    uses: tuple[Use, ...] = (Use(),)
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """A reading, its judgement, and what searching needs to know of them."""
+
+    reading: Reading
+    judgement: Judgement
+    agree_at: float
+    dictionary: str
+    plain_ids: str = ""
+    components: str = ""
+    structure: str = ""
+    """Equal for glyphs whose first IDS is the same, or describes the same characters."""
+
+    @classmethod
+    def of(
+        cls,
+        reading: Reading,
+        dictionary: Dictionary,
+        calibration: Calibration | None,
+        agree_at: float,
+    ) -> Result:
+        judgement = judge(reading, dictionary, calibration, agree_at)
+        if not judgement.suggestions:
+            return cls(reading, judgement, agree_at, dictionary.version)
+        best, first = judgement.suggestions[0], parse(reading.ids[0].ids)
+        parts = dictionary.graph.components([*first.components(), *best.char])
+        return cls(
+            reading,
+            judgement,
+            agree_at,
+            dictionary.version,
+            best.ids and str(dictionary.plain(parse(best.ids))),
+            "".join(sorted(parts)),
+            "".join(sorted(dictionary.match(first).described)) or dictionary.outline(first),
+        )
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What an editor concludes. Its text is kept as it was typed."""
+
+    status: Status
+    char: str = ""
+    ids: str = ""
+    ids_full: str = ""
+    text: str = ""
+    comment: str = ""
+
+    @property
+    def substance(self) -> tuple[str, ...]:
+        """What two editors must both say in order to concur. An exact character implies its IDS."""
+        ids = (
+            ""
+            if self.status == Status.EXACT
+            else "".join(map(clean_char, self.ids_full.replace(" ", "")))
+        )
+        return self.status, self.char, ids, self.text
+
+
+@dataclass(frozen=True)
+class Decision:
+    """An answer for a glyph, or for one of its occurrences."""
+
+    glyph_id: int
+    answer: Answer
+    editor: str
+    occurrence_id: int | None = None
+    decided_at: str = ""
+    """ISO 8601. Empty means now."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of a glyph's history: a decision, or the undoing of one."""
+
+    id: int
+    action: str
+    decision: Decision
+    undoes: int | None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The decision that is in force."""
+
+    decision: Decision
+    seconded_by: str
+    verified: bool
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a mapping table that is being audited says of a glyph."""
+
+    char: str
+    ids: str
+    origin: str

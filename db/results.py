@@ -1,0 +1,121 @@
+"""Store and fetch what the models and the cross-check made of each glyph."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import bindparam, delete, func, insert, select, update
+
+from crosscheck.fusion import Calibration
+from crosscheck.reading import Reading
+from db.database import Database, chunks
+from db.records import Result
+from db.schema import glyphs, images, models, results
+from db.summary import refresh
+
+
+@dataclass(frozen=True)
+class StoredReading:
+    glyph_id: int
+    reading: Reading
+    calibration: Calibration | None
+    agree_at: float
+    verdict: str
+
+
+def unread(database: Database) -> set[int]:
+    with database.read() as connection:
+        return set(connection.scalars(select(glyphs.c.id).where(glyphs.c.verdict.is_(None))))
+
+
+def contents(database: Database, glyph_ids: Collection[int]) -> dict[int, tuple[bytes, str]]:
+    """Each glyph's bytes, and the reason if its source could not give them."""
+    with database.read() as connection:
+        rows = connection.execute(select(images).where(images.c.glyph_id.in_(glyph_ids)))
+        return {row.glyph_id: (row.content, row.problem) for row in rows}
+
+
+def content_of(database: Database, sha256: str) -> bytes:
+    query = (
+        select(images.c.content).select_from(images.join(glyphs)).where(glyphs.c.sha256 == sha256)
+    )
+    with database.read() as connection:
+        return bytes(connection.execute(query).scalar_one())
+
+
+def batches(
+    database: Database, glyph_ids: Collection[int], size: int, weight: int
+) -> Iterator[list[int]]:
+    """The glyphs in order, `size` at a time, or one at a time where they outweigh `weight` bytes."""
+    for chunk in chunks(sorted(glyph_ids), size):
+        total = select(func.sum(func.length(images.c.content))).where(images.c.glyph_id.in_(chunk))
+        with database.read() as connection:
+            heavy = connection.execute(total).scalar_one() > weight
+        yield from chunks(chunk, 1 if heavy else size)
+
+
+def register_models(database: Database, version: str, calibration: Calibration | None) -> None:
+    """Keep the calibration beside the readings, so that they can be judged again without the models."""
+    with database.write() as connection:
+        changed = update(models).where(models.c.version == version).values(calibration=calibration)
+        if not connection.execute(changed).rowcount:
+            connection.execute(insert(models).values(version=version, calibration=calibration))
+
+
+def store_results(
+    database: Database, found: Mapping[int, Result], weights: str | None = None
+) -> None:
+    """Replace the glyphs' results. Without `weights`, the readings are the stored ones."""
+    rows = [
+        {
+            "glyph_id": glyph_id,
+            "reading": asdict(result.reading),
+            "reason": asdict(result.judgement.reason),
+            "suggestions": [asdict(suggestion) for suggestion in result.judgement.suggestions],
+            "plain_ids": result.plain_ids,
+            "agree_at": result.agree_at,
+            "dictionary": result.dictionary,
+        }
+        for glyph_id, result in found.items()
+    ]
+    summaries = [
+        {
+            "glyph": glyph_id,
+            "verdict": result.judgement.verdict.value,
+            "confidence": result.judgement.confidence,
+            "candidates": "".join(candidate.char for candidate in result.reading.unicode),
+            "components": result.components,
+            "structure": result.structure,
+        }
+        for glyph_id, result in found.items()
+    ]
+    these = results.c.glyph_id.in_(found)
+    with database.write() as connection:
+        earlier = dict(
+            connection.execute(select(results.c.glyph_id, results.c.weights).where(these)).all()
+        )
+        connection.execute(delete(results).where(these))
+        connection.execute(
+            insert(results),
+            [row | {"weights": weights or earlier[row["glyph_id"]]} for row in rows],
+        )
+        connection.execute(update(glyphs).where(glyphs.c.id == bindparam("glyph")), summaries)
+        refresh(connection, found)
+
+
+def read_glyphs(database: Database) -> list[int]:
+    with database.read() as connection:
+        return list(connection.scalars(select(results.c.glyph_id).order_by(results.c.glyph_id)))
+
+
+def readings(database: Database, glyph_ids: Collection[int]) -> Iterator[StoredReading]:
+    query = select(results, models.c.calibration, glyphs.c.verdict).select_from(
+        results.join(models).join(glyphs)
+    )
+    for chunk in chunks(list(glyph_ids)):
+        with database.read() as connection:
+            rows = connection.execute(query.where(results.c.glyph_id.in_(chunk))).all()
+        for row in rows:
+            reading = Reading.from_dict(row.reading)
+            yield StoredReading(row.glyph_id, reading, row.calibration, row.agree_at, row.verdict)

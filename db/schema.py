@@ -1,0 +1,159 @@
+"""The tables as they are now. A change here needs a migration in ``migrations/versions``."""
+
+from __future__ import annotations
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+REVISION = "0001"
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+# One narrow row a glyph, with all that the queue filters and sorts on. Except for `sha256` and the
+# lease, it repeats what the other tables say.
+glyphs = Table(
+    "glyphs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("sha256", Text, nullable=False, unique=True),
+    Column("verdict", Text),  # NULL until the models have read it
+    Column("confidence", Double, nullable=False, default=0.0),
+    Column("candidates", Text, nullable=False, default=""),
+    Column("components", Text, nullable=False, default=""),
+    Column("structure", Text, nullable=False, default=""),
+    Column("uses", Integer, nullable=False, default=0),
+    Column("status", Text, nullable=False, default="pending"),
+    Column("decision_id", Integer),
+    Column("seconded_by", Text, nullable=False, default=""),
+    Column("unseconded_editor", Text),  # who made a standing decision that awaits a second
+    Column("decided_terms", Text, nullable=False, default=""),
+    Column("revision", Integer, nullable=False, default=0),  # the length of its history
+    Column("disputed", Boolean, nullable=False, default=False),
+    Column("waiting", Boolean, nullable=False, default=False),
+    Column("held_by", Text),
+    Column("held_until", Double),
+    Index(None, "waiting", "confidence", "id"),
+    Index(None, "waiting", "uses", "id"),
+    Index(None, "verdict", "status", "waiting", "uses"),
+    Index(None, "held_by"),
+)
+
+images = Table(
+    "images",
+    metadata,
+    Column("glyph_id", ForeignKey("glyphs.id"), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+    Column("problem", Text, nullable=False),  # why the source could not give the content
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("calibration", JSON),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("glyph_id", ForeignKey("glyphs.id"), primary_key=True),
+    Column("reading", JSON, nullable=False),
+    Column("reason", JSON, nullable=False),
+    Column("suggestions", JSON, nullable=False),
+    Column("plain_ids", Text, nullable=False),  # of the first suggestion
+    Column("agree_at", Double, nullable=False),
+    Column("weights", ForeignKey("models.version"), nullable=False),
+    Column("dictionary", Text, nullable=False),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("location", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+files = Table(
+    "files",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("source_id", ForeignKey("sources.id"), nullable=False),
+    Column("path", Text, nullable=False),
+    Column("glyph_id", ForeignKey("glyphs.id"), nullable=False, index=True),
+    UniqueConstraint("source_id", "path"),
+)
+
+occurrences = Table(
+    "occurrences",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("file_id", ForeignKey("files.id"), nullable=False),
+    # Both, so that a decision for an occurrence does not outlive the image that it was about.
+    Column("glyph_id", ForeignKey("glyphs.id"), nullable=False, index=True),
+    Column("place", Text, nullable=False),
+    Column("headword", Text, nullable=False),
+    Column("context", Text, nullable=False),
+    Column("alt", Text, nullable=False),
+    Column("present", Boolean, nullable=False, default=True),  # kept when gone, if it has a history
+    Column("decision_id", Integer),
+    Column("seconded_by", Text, nullable=False, default=""),
+    UniqueConstraint("file_id", "glyph_id", "place"),
+)
+
+# Only ever appended to.
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("action", Text, nullable=False, index=True),  # shared by what was decided at one stroke
+    Column("origin", Text, nullable=False),
+    Column("glyph_id", ForeignKey("glyphs.id"), nullable=False, index=True),
+    Column("occurrence_id", ForeignKey("occurrences.id"), index=True),
+    Column("undoes", ForeignKey("decisions.id"), index=True),
+    Column("status", Text, nullable=False),
+    Column("char", Text, nullable=False),
+    Column("ids", Text, nullable=False),
+    Column("ids_full", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("comment", Text, nullable=False),
+    Column("editor", Text, nullable=False),
+    Column("decided_at", Text, nullable=False),
+    Index(None, "editor", "origin", "id"),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("glyph_id", ForeignKey("glyphs.id"), primary_key=True),
+    Column("char", Text, nullable=False),
+    Column("ids", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("revision", Integer, nullable=False),  # of the glyph, when the claim was disputed
+)
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)

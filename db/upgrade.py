@@ -1,0 +1,35 @@
+"""Bring a database to the current schema, in one transaction and after a backup."""
+
+from __future__ import annotations
+
+import logging
+from datetime import UTC, datetime
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.script import ScriptDirectory
+
+from db.backup import back_up
+from db.database import Database, DatabaseError
+
+log = logging.getLogger(__name__)
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def upgrade(database: Database, revision: str | None) -> None:
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    if revision is not None:
+        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+        if revision not in known:
+            raise DatabaseError(
+                f"{database.name} was made by a newer release of gaiji; upgrade gaiji"
+            )
+        stem = database.path or Path(database.url.database or "gaiji")
+        copy = Path(f"{stem}.{revision}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
+        back_up(database, copy)
+        log.warning("upgrading %s; its backup is %s", database.name, copy)
+    with database.write() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")

@@ -1,0 +1,73 @@
+"""Grammar-constrained beam search over an ensemble, for a batch of images at once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from models.ids_network import DecoderState, IdsNetwork
+from models.vocabulary import BOS, EOS, Vocabulary
+
+
+class Hypothesis(NamedTuple):
+    tokens: tuple[str, ...]
+    log_probability: float
+
+
+def beam_search(
+    networks: Sequence[IdsNetwork],
+    states: Sequence[DecoderState],
+    vocabulary: Vocabulary,
+    width: int,
+) -> list[list[Hypothesis]]:
+    """For each image, up to `width` whole trees by falling probability, whatever their length."""
+    count, device = len(states[0].memory[0][0]), states[0].memory[0][0].device
+    max_length = min(network.architecture.max_length for network in networks)
+    arities = vocabulary.arities.to(device)
+    results: list[list[Hypothesis]] = [[] for _ in range(count)]
+    images = torch.arange(count, device=device)
+    tokens = torch.full((count, 1, 1), BOS, device=device)  # (images, beams, length)
+    scores = torch.zeros(count, 1, device=device)
+    slots = torch.ones(count, 1, dtype=torch.long, device=device)
+
+    for room in range(max_length, 0, -1):
+        last = tokens[..., -1].reshape(-1, 1)
+        steps = [
+            network.decode(last, state) for network, state in zip(networks, states, strict=True)
+        ]
+        allowed = vocabulary.allowed(slots, room)
+        log_p = _average([logits.view(allowed.shape) for logits, _ in steps], allowed)
+        # A finished tree stays in the beam by taking <EOS>, its only choice, at no cost.
+        totals = (scores[..., None] + log_p).flatten(1)
+        scores, best = totals.topk(min(width, totals.shape[1]))
+        parents, chosen = best // len(vocabulary), best % len(vocabulary)
+        opened = slots.gather(1, parents) + arities[chosen] - 1
+        slots = torch.where((chosen == EOS) | scores.isinf(), 0, opened)
+        rows = torch.arange(len(images), device=device)[:, None]
+        ancestors = rows * tokens.shape[1] + parents
+        tokens = torch.cat([tokens[rows, parents], chosen[..., None]], -1)
+
+        going = slots.any(1)
+        done = (part[~going].tolist() for part in (images, tokens, scores))
+        for image, beams, beam_scores in zip(*done, strict=True):
+            results[image] = [
+                Hypothesis(tuple(vocabulary.tokens[n] for n in beam if n > EOS), score)
+                for beam, score in zip(beams, beam_scores, strict=True)
+                if score > -math.inf
+            ]
+        if not going.any():
+            break
+        kept = None if going.all() else going.nonzero()[:, 0]
+        states = [state.select(kept, ancestors[going].flatten()) for _, state in steps]
+        images, tokens, scores, slots = images[going], tokens[going], scores[going], slots[going]
+    return results
+
+
+def _average(logits: Sequence[Tensor], allowed: Tensor) -> Tensor:
+    """The log of the checkpoints' mean probability for each allowed token."""
+    each = [torch.where(allowed, own.float(), -torch.inf).log_softmax(-1) for own in logits]
+    return each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))

@@ -1,0 +1,112 @@
+"""Weights on disk: safetensors whose header says what they are and how they were made."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from crosscheck.files import replacing
+from models.architecture import Architecture
+from models.folder import WeightsError
+from models.ids_network import IdsNetwork
+from models.unicode_network import UnicodeNetwork
+from models.vocabulary import Vocabulary
+
+FORMAT = 1
+Stage = dict[str, Any]
+"""One stretch of training: its recipe, steps, images and seconds."""
+
+
+@dataclass
+class IdsCheckpoint:
+    network: IdsNetwork
+    vocabulary: Vocabulary
+    stages: list[Stage]
+
+    def save(self, path: Path) -> None:
+        header = _header("ids", self.network.architecture, self.stages)
+        write(path, _halved(self.network), header | {"vocabulary": asdict(self.vocabulary)})
+
+    @classmethod
+    def load(cls, path: Path) -> IdsCheckpoint:
+        tensors, header = read(path, "ids")
+        vocabulary = Vocabulary(*(tuple(header["vocabulary"][key]) for key in ("tokens", "counts")))
+        network = IdsNetwork(architecture_of(header), len(vocabulary))
+        network.load_state_dict(tensors)
+        return cls(network.eval(), vocabulary, header["stages"])
+
+
+@dataclass
+class UnicodeCheckpoint:
+    network: UnicodeNetwork
+    labels: list[str]
+    prototypes: Tensor
+    """A unit vector for each label."""
+    stages: list[Stage]
+
+    def save(self, path: Path) -> None:
+        # Only a prototype's direction matters, so its 8-bit form needs no stored scale.
+        scaled = self.prototypes * 127 / self.prototypes.abs().amax(1, keepdim=True)
+        tensors = _halved(self.network) | {"prototypes": scaled.round().to(torch.int8)}
+        header = _header("unicode", self.network.architecture, self.stages)
+        write(path, tensors, header | {"labels": " ".join(self.labels)})
+
+    @classmethod
+    def load(cls, path: Path) -> UnicodeCheckpoint:
+        tensors, header = read(path, "unicode")
+        prototypes = tensors.pop("prototypes").float()
+        prototypes /= prototypes.norm(dim=1, keepdim=True)
+        network = UnicodeNetwork(architecture_of(header))
+        network.load_state_dict(tensors)
+        return cls(network.eval(), header["labels"].split(" "), prototypes, header["stages"])
+
+
+def write(path: Path, tensors: Mapping[str, Tensor], header: Mapping[str, Any]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    content = save(
+        {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()},
+        {"gaiji": json.dumps({"format": FORMAT, **header}, ensure_ascii=False)},
+    )
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+
+
+def read(path: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    try:
+        with safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {}).get("gaiji", "{}"))
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError) as error:
+        raise WeightsError(f"cannot read the weights {path}: {error}") from None
+    if header.get("kind") != kind:
+        raise WeightsError(f"{path} does not hold gaiji's {kind} weights")
+    if header["format"] > FORMAT:
+        raise WeightsError(f"{path} was made by a newer release of gaiji")
+    return tensors, header
+
+
+def architecture_of(header: Mapping[str, Any]) -> Architecture:
+    fields = header["architecture"]
+    return Architecture(**fields | {"stages": tuple(map(tuple, fields["stages"]))})
+
+
+def _header(kind: str, architecture: Architecture, stages: list[Stage]) -> dict[str, Any]:
+    return {
+        "kind": kind,
+        "architecture": asdict(architecture),
+        "stages": stages,
+        "core_seconds": round(sum(stage["core_seconds"] for stage in stages)),
+    }
+
+
+def _halved(network: nn.Module) -> dict[str, Tensor]:
+    """16 bits are enough for matrices. Vectors, among them running variances, keep all 32."""
+    return {name: t.half() if t.dim() > 1 else t for name, t in network.state_dict().items()}

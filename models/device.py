@@ -1,0 +1,59 @@
+"""Where the networks run, and in what precision."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+
+from crosscheck.errors import GaijiError
+from models.architecture import Architecture
+from models.encoder import ConvNorm
+from models.normalise import fit
+
+
+class DeviceError(GaijiError):
+    """A device that this machine does not have."""
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        return torch.empty(0, device=name).device
+    except (AssertionError, RuntimeError, ImportError) as error:
+        reason = str(error).partition("\n")[0]
+        raise DeviceError(f"cannot use the device {name!r}: {reason}") from None
+
+
+def fast_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where the hardware has it. Emulated, it is several times slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def place(network: nn.Module, device: torch.device) -> None:
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def freeze(network: nn.Module, device: torch.device) -> None:
+    """Make a network ready for inference. It cannot be trained or saved afterwards."""
+    for module in list(network.eval().modules()):
+        if isinstance(module, ConvNorm):
+            module.fold()
+    place(network, device)
+
+
+def to_input(grey: Tensor) -> Tensor:
+    """(N, size, size) bytes to (N, 1, size, size) in [-1, 1]."""
+    return grey[:, None].float() / 127.5 - 1
+
+
+def stack(inks: Sequence[Image.Image], architecture: Architecture, device: torch.device) -> Tensor:
+    """Cropped ink to a network's input."""
+    grey = np.stack([np.asarray(fit(ink, architecture.size, architecture.box)) for ink in inks])
+    return to_input(torch.from_numpy(grey).to(device))

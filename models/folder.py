@@ -1,0 +1,72 @@
+"""A folder of weights: its files, their identity, and the calibration that belongs to them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crosscheck.errors import GaijiError
+from crosscheck.files import bundled
+from crosscheck.fusion import Calibration
+
+
+class WeightsError(GaijiError):
+    """Weights that are missing, damaged or of a newer format."""
+
+
+@dataclass(frozen=True)
+class WeightsFolder:
+    path: Path = bundled("models", "weights")  # noqa: RUF009 (a path is immutable)
+
+    @property
+    def ids(self) -> list[Path]:
+        """The IDS checkpoints, which are averaged."""
+        if found := sorted(self.path.glob("ids*.safetensors")):
+            return found
+        raise WeightsError(f"{self.path} holds no ids*.safetensors")
+
+    @property
+    def unicode(self) -> Path:
+        return self.path / "unicode.safetensors"
+
+    @property
+    def calibration_file(self) -> Path:
+        return self.path / "calibration.json"
+
+    def version(self) -> str:
+        return digest([*self.ids, self.unicode])
+
+    def calibration(self, version: str) -> Calibration:
+        """The fitted weights of the fusion, which mean nothing for any other pair of models."""
+        try:
+            stored = json.loads(self.calibration_file.read_bytes())
+            if stored["models"] == version:
+                return {name: float(value) for name, value in stored["weights"].items()}
+        except (OSError, ValueError, KeyError, TypeError):
+            pass
+        raise WeightsError(
+            f"{self.path} has no calibration for its models; run: gaiji train calibration -o {self.path}"
+        )
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    weights: WeightsFolder = field(default_factory=WeightsFolder)
+    ids_model: Path | None = None
+    unicode_model: Path | None = None
+    """Published checkpoints, which replace the weights' own models."""
+    trust_code: bool = False
+    device: str = "cpu"
+
+
+def digest(files: Iterable[Path]) -> str:
+    total = hashlib.sha256()
+    for path in files:
+        try:
+            total.update(path.read_bytes())
+        except OSError as error:
+            raise WeightsError(f"cannot read the weights {path}: {error.strerror}") from None
+    return total.hexdigest()[:12]

@@ -1,0 +1,84 @@
+"""Bring any picture of one character to the form that the networks read.
+
+The model card's steps are: composite onto white, invert if the border is dark, crop to the ink,
+and fit it to a square. Three additions leave the card's own input as it is: one-colour ink is
+read from the transparency, levels are stretched before cropping so that pale ink counts, and a
+dark border inverts the image only when most of it is dark, which spares a tightly cropped 国.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+_INK_BELOW = 200
+_MIN_INK_PIXELS = 3
+_MIN_CONTRAST = 16
+_LEVELS = np.arange(256)
+_INK_MASK = [255 * (level < _INK_BELOW) for level in range(256)]
+
+
+class BadGlyph(ValueError):  # noqa: N818 (the model card's name)
+    """An image that is blank, damaged or over a limit."""
+
+
+def normalise(image: Image.Image, size: int = 128, box: int = 113) -> Image.Image:
+    """Black ink on white, fitted to `box` pixels and centred on a square of `size`."""
+    return fit(crop_ink(image), size, box)
+
+
+def crop_ink(image: Image.Image) -> Image.Image:
+    """Black ink on white at the image's own resolution, without margins."""
+    grey = _grey(image)
+    darkest, lightest = np.flatnonzero(counts := np.array(grey.histogram()))[[0, -1]]
+    if lightest - darkest < _MIN_CONTRAST:
+        raise BadGlyph("the image is blank")
+    middle = (darkest + lightest + 1) // 2
+    if counts[:middle].sum() > counts[middle:].sum() and _border_level(grey) < middle:
+        grey, counts, middle = ImageOps.invert(grey), counts[::-1], 256 - middle
+
+    ink, paper = _quantile(counts[:middle], 0.1), middle + _quantile(counts[middle:], 0.5)
+    stretch = np.clip((_LEVELS - ink) * 255 // (paper - ink), 0, 255)
+    if counts[stretch < _INK_BELOW].sum() < _MIN_INK_PIXELS:
+        raise BadGlyph("the image is blank")
+    if (ink, paper) != (0, 255):
+        grey = grey.point(stretch.tolist())
+    return grey.crop(grey.point(_INK_MASK).getbbox())
+
+
+def fit(ink: Image.Image, size: int, box: int) -> Image.Image:
+    width, height = (max(1, round(side * box / max(ink.size))) for side in ink.size)
+    canvas = Image.new("L", (size, size), 255)
+    canvas.paste(
+        ink.resize((width, height), Image.Resampling.LANCZOS),
+        ((size - width) // 2, (size - height) // 2),
+    )
+    return canvas
+
+
+def _grey(image: Image.Image) -> Image.Image:
+    if not image.width or not image.height:
+        raise BadGlyph("the image has no pixels")
+    if image.mode[0] in "IF":  # Pillow clips deep images to 8 bits instead of scaling them.
+        deep = np.nan_to_num(np.asarray(image, dtype=np.float32))
+        deep -= deep.min()
+        return Image.fromarray((deep * (255 / (deep.max() or 1))).astype(np.uint8))
+    if not image.has_transparency_data:
+        return image.getchannel("L") if image.mode == "LAB" else image.convert("L")
+    grey, alpha = image.convert("RGBA").convert("LA").split()
+    opacity = np.asarray(alpha)
+    visible = np.asarray(grey)[opacity > opacity.max() // 2]
+    if not visible.size or np.ptp(visible) < _MIN_CONTRAST:
+        return ImageOps.invert(alpha)
+    return Image.composite(grey, Image.new("L", grey.size, 255), alpha)
+
+
+def _border_level(grey: Image.Image) -> float:
+    pixels = np.asarray(grey)
+    return float(np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])))
+
+
+def _quantile(counts: NDArray[np.int64], share: float) -> int:
+    total = counts.cumsum()
+    return int(total.searchsorted(share * total[-1]))

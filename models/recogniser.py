@@ -1,0 +1,68 @@
+"""Both models on a batch of image files: bytes in, readings out."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+
+from PIL import Image
+
+from crosscheck import Dictionary
+from crosscheck.fusion import Calibration
+from crosscheck.reading import IdsCandidate, Reading
+from models.folder import ModelChoice, digest
+from models.images import open_image
+from models.normalise import BadGlyph, crop_ink
+from models.published import PublishedIdsModel, PublishedUnicodeModel
+from models.runner import Runner
+from models.unicode_model import UnicodeModel
+
+log = logging.getLogger(__name__)
+_LARGEST_INK = 512
+"""Larger ink is shrunk at once, so that a batch of large scans fits in memory."""
+
+
+class Recogniser:
+    def __init__(self, choice: ModelChoice, dictionary: Dictionary) -> None:
+        weights, device = choice.weights, choice.device
+        self._read_ids: Callable[[Sequence[Image.Image]], list[tuple[IdsCandidate, ...]]]
+        self._unicode: UnicodeModel | PublishedUnicodeModel
+        if folder := choice.ids_model:
+            self._read_ids = PublishedIdsModel(folder, device, choice.trust_code).read
+            files = sorted([*folder.glob("*.pt"), *folder.glob("*.json")])
+        else:
+            self._read_ids, files = Runner(weights.path, device, dictionary)._read, weights.ids
+        if folder := choice.unicode_model:
+            self._unicode, file = PublishedUnicodeModel(folder), folder / "model.onnx"
+        else:
+            self._unicode, file = UnicodeModel(weights.unicode, device), weights.unicode
+        self.version = digest([*files, file])
+        self.calibration: Calibration | None = None
+        if choice.ids_model or choice.unicode_model:
+            log.warning("confidences are not calibrated for the published checkpoints")
+        if not choice.unicode_model:
+            # Scores are cosines, which only the weights' own calibration can interpret.
+            self.calibration = weights.calibration(
+                weights.version() if choice.ids_model else self.version
+            )
+
+    def read(self, files: Sequence[bytes]) -> list[Reading]:
+        """A reading for each file. One that is no usable image gets a reading that says why."""
+        prepared = [_ink(content) for content in files]
+        readings = iter(self.read_inks([ink for ink in prepared if not isinstance(ink, Reading)]))
+        return [ink if isinstance(ink, Reading) else next(readings) for ink in prepared]
+
+    def read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
+        if not inks:
+            return []
+        both = zip(self._read_ids(inks), self._unicode.read(inks), strict=True)
+        return [Reading(ids, chars, sign) for ids, (chars, sign) in both]
+
+
+def _ink(content: bytes) -> Image.Image | Reading:
+    try:
+        ink = crop_ink(open_image(content))
+    except BadGlyph as error:
+        return Reading(problem=str(error))
+    ink.thumbnail((_LARGEST_INK, _LARGEST_INK))
+    return ink

@@ -1,0 +1,1 @@
+"""Training both models from open fonts, and fitting their fusion."""

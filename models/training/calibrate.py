@@ -1,0 +1,132 @@
+"""Fit the fusion of the two models, so that its probabilities mean what they say.
+
+The examples are drawn from fonts. None is an image that any reported figure is measured on.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from PIL import Image
+from torch.nn.utils.rnn import pad_sequence
+
+from crosscheck import Dictionary
+from crosscheck.files import replacing
+from crosscheck.fusion import Option, options
+from crosscheck.reading import Reading
+from crosscheck.unicode import is_unified
+from models.folder import WeightsFolder
+from models.normalise import crop_ink
+from models.runner import Runner
+from models.training.augment import augment
+from models.training.bank import Bank
+from models.training.repertoire import is_for_evaluation, is_held_out
+from models.unicode_model import UnicodeModel
+
+log = logging.getLogger(__name__)
+_UNENCODED, _SIGNS = 0.2, 0.02
+"""The shares of examples whose character is hidden from the Unicode model and the dictionary,
+and of those that are not Han. The probabilities are right for a source with about this mix."""
+_LOOKS = (0.6, 0.2, 0.2)
+_BATCH = 64
+
+
+@dataclass(frozen=True)
+class _Example:
+    options: list[Option]
+    right: list[bool]
+
+
+def calibrate(
+    folder: WeightsFolder,
+    banks: Sequence[Bank],
+    dictionary: Dictionary,
+    count: int,
+    seed: int,
+    device: str,
+) -> None:
+    """Write the folder's ``calibration.json`` from `count` examples, drawn evenly from the banks."""
+    runner, unicode = Runner(folder.path, device, dictionary), UnicodeModel(folder.unicode, device)
+    random = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    examples: list[_Example] = []
+    for bank in banks:
+        for labels, hidden, inks in _batches(bank, count // len(banks), random):
+            results = zip(labels, hidden, runner._read(inks), unicode.read(inks, 6), strict=True)
+            for label, hide, ids, (chars, sign) in results:
+                listed = tuple(c for c in chars if not (hide and c.char == label))[:5]
+                examples.append(_example(Reading(ids, listed, sign), label, hide, dictionary))
+        log.info("read %d of %d examples", len(examples), count)
+    stored = {
+        "models": folder.version(),
+        "examples": len(examples),
+        "seed": seed,
+        "weights": fit(examples),
+    }
+    with replacing(folder.calibration_file) as partial:
+        partial.write_text(json.dumps(stored, indent=2) + "\n")
+
+
+def _batches(
+    bank: Bank, count: int, random: np.random.Generator
+) -> Iterator[tuple[list[str], list[bool], list[Image.Image]]]:
+    han = [label for label in bank.views if is_unified(label) and not is_for_evaluation(label)]
+    # To the IDS model, a character that it was never taught is just like an unencoded one.
+    untaught = [char for char in han if is_held_out(char)] or han
+    signs = [label for label in bank.views if not is_unified(label)] or han
+    pools = (untaught, signs, untaught, han)
+    rest = (1 - _UNENCODED - _SIGNS) / 2
+    for start in range(0, count, _BATCH):
+        kinds = random.choice(4, min(_BATCH, count - start), p=(_UNENCODED, _SIGNS, rest, rest))
+        labels = [pools[kind][random.integers(len(pools[kind]))] for kind in kinds]
+        views = [bank.views[label][random.integers(len(bank.views[label]))] for label in labels]
+        grey = torch.from_numpy(np.stack([bank.image(view) for view in views]))
+        looks = torch.from_numpy(random.choice(3, len(labels), p=_LOOKS))
+        worn = ((augment(grey, looks)[:, 0] + 1) * 127.5).byte()
+        # Most gaiji are plain renderings, which no augmentation has touched.
+        grey = torch.where(
+            ((looks > 0) | (torch.rand(len(looks)) < 0.4))[:, None, None], worn, grey
+        )
+        yield labels, (kinds == 0).tolist(), [crop_ink(Image.fromarray(g.numpy())) for g in grey]
+
+
+def _example(reading: Reading, label: str, hidden: bool, dictionary: Dictionary) -> _Example:
+    found = options(reading, dictionary, {label} if hidden else ())
+    right = [
+        not option.char and dictionary.describes(option.ids, label)
+        if hidden
+        else option.char == label
+        for option in found[:-1]
+    ]
+    return _Example(found, [*right, not any(right)])
+
+
+def fit(examples: Sequence[_Example]) -> dict[str, float]:
+    """Maximum likelihood, with a slight pull towards zero."""
+    names = sorted({name for e in examples for option in e.options for name in option.features})
+    names.remove("log_score")  # It is for models whose scores are probabilities.
+    rows = [
+        torch.tensor([[o.features.get(n, 0.0) for n in names] for o in e.options]) for e in examples
+    ]
+    features = pad_sequence(rows, True).double()
+    present = pad_sequence([torch.ones(len(row), dtype=torch.bool) for row in rows], True)
+    right = pad_sequence([torch.tensor(example.right) for example in examples], True)
+    spread = features[present].std(0).clamp(min=1e-3)
+    weights = torch.zeros(len(names), dtype=torch.double, requires_grad=True)
+    solver = torch.optim.LBFGS([weights], max_iter=500, line_search_fn="strong_wolfe")
+
+    def loss() -> float:
+        solver.zero_grad()
+        logits = features @ (weights / spread)
+        every, wanted = (logits.where(mask, -torch.inf).logsumexp(1) for mask in (present, right))
+        total = (every - wanted).mean() + 0.1 / len(examples) * weights.square().sum()
+        total.backward()  # type: ignore[no-untyped-call]
+        return total.item()
+
+    solver.step(loss)  # type: ignore[no-untyped-call]
+    return {name: round(w, 4) for name, w in zip(names, (weights / spread).tolist(), strict=True)}

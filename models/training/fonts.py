@@ -1,0 +1,57 @@
+"""The open typefaces that the models learn from, and those held out from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+SYSTEM_FOLDERS = tuple(
+    Path(folder).expanduser()
+    for folder in (
+        *("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts"),
+        *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
+        *("C:/Windows/Fonts", "~/AppData/Local/Microsoft/Windows/Fonts"),
+    )
+)
+
+
+@dataclass(frozen=True)
+class Face:
+    """One design, which may be spread over several files."""
+
+    name: str
+    pattern: str
+    package: str
+    index: int = 0
+    pixels: int = 80
+    """The size to draw at: 16 for a bitmap font, which then stays out of the prototypes."""
+
+    @property
+    def is_bitmap(self) -> bool:
+        return self.pixels <= 16
+
+    def files(self, folders: Iterable[Path]) -> list[Path]:
+        found = {path.name: path for folder in folders for path in folder.rglob(self.pattern)}
+        return [found[name] for name in sorted(found)]
+
+
+JIGMO = Face("Jigmo", "[Jj]igmo*.[tw][to]f*", "Jigmo, from its own site")
+TRAINING = (
+    JIGMO,
+    Face("Hanazono Mincho", "HanaMin[AB].ttf", "fonts-hanazono"),
+    Face("BabelStone Han", "BabelStoneHan.ttf", "fonts-babelstone-han"),
+    Face("TW-Sung", "TW-Sung-[9E]*.ttf", "fonts-cns11643-sung"),
+    Face("TW-Kai", "TW-Kai-[9E]*.ttf", "fonts-cns11643-kai"),
+    Face("IPAmj Mincho", "ipamjm.ttf", "fonts-ipamj-mincho"),
+    Face("Noto Sans CJK SC", "NotoSansCJK-Regular.ttc", "fonts-noto-cjk", index=2),
+    Face("Noto Sans CJK JP Bold", "NotoSansCJK-Bold.ttc", "fonts-noto-cjk", index=0),
+    Face("Noto Sans CJK TC Light", "NotoSansCJK-Light.ttc", "fonts-noto-cjk-extra", index=3),
+    Face("AR PL UKai", "ukai.ttc", "fonts-arphic-ukai", index=2),
+    Face("LXGW WenKai", "LXGWWenKai-Regular.ttf", "fonts-lxgw-wenkai"),
+    Face("cwTeX FangSong", "cwfs.ttf", "fonts-cwtex-fs"),
+    Face("Unifont", "unifont.otf", "fonts-unifont", pixels=16),
+)
+# Neither model sees these two.
+CALIBRATION = Face("AR PL UMing", "uming.ttc", "fonts-arphic-uming", index=2)
+EVALUATION = Face("Noto Serif CJK", "NotoSerifCJK-Regular.ttc", "fonts-noto-cjk", index=2)

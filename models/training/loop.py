@@ -1,0 +1,109 @@
+"""The training loop that both models share: seeded, resumable, and timed."""
+
+from __future__ import annotations
+
+import logging
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from models import checkpoint
+from models.checkpoint import Stage
+from models.folder import WeightsError
+from models.training.bank import Bank
+from models.training.optimiser import Optimiser
+from models.training.recipe import Recipe
+
+log = logging.getLogger(__name__)
+_SAVE_EVERY = 100
+
+
+class Task(Protocol):
+    """What is particular to one model."""
+
+    bank: Bank
+    recipe: Recipe
+    memory: Tensor
+    """What the task has learnt about which examples are worth drawing."""
+
+    @property
+    def network(self) -> nn.Module: ...
+
+    def loss(self, random: np.random.Generator) -> Tensor: ...
+
+    def save(self, path: Path, stages: list[Stage]) -> None: ...
+
+
+def run(task: Task, state: Path, earlier: list[Stage]) -> list[Stage]:
+    """Train to the recipe's last step, going on from `state` if it exists.
+
+    Each step is seeded by its own number, so a resumed run ends where an unbroken one would.
+    Returns the `earlier` stages followed by those of this run.
+    """
+    recipe, optimiser = task.recipe, Optimiser(task.network)
+    first, stages = _restore(task, optimiser, state) if state.exists() else (0, list(earlier))
+    if first >= recipe.steps:
+        return stages
+    stage: Stage = {
+        "recipe": asdict(recipe),
+        "faces": [face.name for face in task.bank.faces],
+        "device": next(task.network.parameters()).device.type,
+        "first_step": first,
+    }
+    stages.append(stage)
+    wall, processor, losses = time.monotonic(), time.process_time(), []
+    task.network.train()
+    for step in range(first, recipe.steps):
+        random = np.random.default_rng([recipe.seed, step])
+        torch.manual_seed(random.integers(2**62))
+        loss = task.loss(random)
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimiser.step(recipe.rate_at(step))
+        losses.append(loss.item())
+        if (done := step + 1) % _SAVE_EVERY == 0 or done == recipe.steps:
+            stage |= {
+                "last_step": done,
+                "images": (done - first) * recipe.batch,
+                "seconds": round(time.monotonic() - wall, 1),
+                "core_seconds": round(time.process_time() - processor, 1),
+            }
+            _save(task, optimiser, state, stages)
+            speed = stage["images"] / max(stage["seconds"], 0.1)
+            log.info(
+                "step %d of %d: loss %.3f, %.0f images/s",
+                done,
+                recipe.steps,
+                np.mean(losses),
+                speed,
+            )
+            losses.clear()
+    return stages
+
+
+def _save(task: Task, optimiser: Optimiser, path: Path, stages: list[Stage]) -> None:
+    tensors = {"memory": task.memory}
+    tensors |= {f"network.{name}": t for name, t in task.network.state_dict().items()}
+    tensors |= {f"optimiser.{name}": t for name, t in optimiser.state.items()}
+    checkpoint.write(path, tensors, {"kind": "training", "stages": stages})
+
+
+def _restore(task: Task, optimiser: Optimiser, path: Path) -> tuple[int, list[Stage]]:
+    tensors, header = checkpoint.read(path, "training")
+
+    def under(prefix: str) -> dict[str, Tensor]:
+        return {k.removeprefix(prefix): t for k, t in tensors.items() if k.startswith(prefix)}
+
+    try:
+        task.network.load_state_dict(under("network."))
+        optimiser.load(under("optimiser."))
+        task.memory.copy_(tensors["memory"])
+    except (RuntimeError, KeyError):
+        raise WeightsError(
+            f"{path} is from a run with another architecture, dictionary or set of fonts"
+        ) from None
+    return header["stages"][-1]["last_step"], header["stages"]

@@ -1,0 +1,33 @@
+"""The settings of a training run. They are recorded in the weights that it makes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_WARM_UP = 100
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: int
+    batch: int = 128
+    """Images in a step."""
+    rate: float = 2.5e-3
+    decay: float = 0.6
+    """The last share of the steps, over which the rate falls to zero."""
+    seed: int = 0
+    small: float = 0.17
+    scanned: float = 0.28
+    """The shares of images that are shrunk, and made to look scanned."""
+    composed: float = 0.17
+    """IDS model: the share of images that show characters that do not exist."""
+    prototype_faces: int = 6
+    """Unicode model: the most typefaces that are averaged for one character."""
+
+    def rate_at(self, step: int) -> float:
+        warm = (step + 1) / min(_WARM_UP, self.steps / 4)
+        return self.rate * min(1, warm, (self.steps - step) / (self.decay * self.steps))
+
+
+IDS_RECIPE = Recipe(steps=8800)
+UNICODE_RECIPE = Recipe(steps=7600, batch=192)

@@ -1,0 +1,76 @@
+"""What the IDS model should write for each character: all of its accepted decompositions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from itertools import islice, product
+
+from crosscheck.notation import ARITY, Node
+from crosscheck.rows import Row
+from models.training.repertoire import is_held_out
+from models.vocabulary import SPECIALS, Vocabulary
+
+_MIN_USES = 12
+"""A component with fewer uses is written out as its parts, unless that needs special notation."""
+_MAX_EXPANSIONS = 3
+"""Ways of writing out the rare components of one sequence."""
+
+Tokens = tuple[str, ...]
+
+
+def build_vocabulary(rows: Mapping[str, Row]) -> Vocabulary:
+    taught = [row for row in rows.values() if not is_held_out(row.char)]
+    uses = Counter(
+        char for row in taught for char in {c for s in row.primary for c in s.tree.components()}
+    )
+
+    def keep(char: str) -> bool:
+        first = rows[char].primary[0].tree if char in rows else None
+        return first is None or uses[char] >= _MIN_USES or _is_special(first)
+
+    counts = Counter(
+        token for row in taught for tokens in accepted(row, rows, keep) for token in tokens
+    )
+    tokens = sorted(counts, key=lambda token: (-counts[token], token))
+    return Vocabulary(
+        (*SPECIALS, *tokens), (0,) * len(SPECIALS) + tuple(map(counts.__getitem__, tokens))
+    )
+
+
+def accepted(row: Row, rows: Mapping[str, Row], keep: Callable[[str], bool]) -> list[Tokens]:
+    """Each sequence of a character, with the components that are not kept written out.
+
+    A character that only strokes or special notation can describe is written as itself.
+    """
+    if keep(row.char) and _is_special(row.primary[0].tree):
+        return [(row.char,)]
+    found = (
+        tokens
+        for sequence in row.sequences
+        for tokens in _write_out(sequence.tree, rows, keep, frozenset(row.char))
+    )
+    return list(dict.fromkeys(found))
+
+
+def _is_special(tree: Node) -> bool:
+    """Whether the root is a stroke chain, or carries a mark or a parameter."""
+    return tree.token not in ARITY
+
+
+def _write_out(
+    node: Node, rows: Mapping[str, Row], keep: Callable[[str], bool], inside: frozenset[str]
+) -> list[Tokens]:
+    if node.is_character and node.head in rows and not keep(node.head):
+        row = rows[node.head]
+        # A row that refers to itself means its own first sequence.
+        sequences = row.primary[: 1 if node.head in inside else None]
+        ways = (
+            tokens
+            for sequence in sequences
+            for tokens in _write_out(sequence.tree, rows, keep, inside | {node.head})
+        )
+    else:
+        parts = [_write_out(child, rows, keep, inside) for child in node.children]
+        ways = (sum(choice, (node.token,)) for choice in product(*parts))
+    return list(islice(ways, _MAX_EXPANSIONS))

@@ -1,0 +1,111 @@
+"""From fonts and a dictionary to a folder of weights."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from crosscheck import Dictionary
+from crosscheck.errors import GaijiError
+from crosscheck.files import cache_folder
+from crosscheck.rows import Row, parse_row
+from crosscheck.unicode import unified_ideographs
+from models.architecture import COMPACT, Architecture
+from models.checkpoint import IdsCheckpoint, Stage, UnicodeCheckpoint
+from models.device import find_device, place
+from models.folder import WeightsFolder
+from models.ids_network import IdsNetwork
+from models.training import fonts, loop, repertoire
+from models.training.bank import Bank
+from models.training.calibrate import calibrate
+from models.training.ids_task import IdsTask
+from models.training.recipe import IDS_RECIPE, UNICODE_RECIPE
+from models.training.targets import build_vocabulary
+from models.training.unicode_task import UnicodeTask
+from models.unicode_network import UnicodeNetwork
+
+log = logging.getLogger(__name__)
+_CALIBRATION_EXAMPLES = 10_000
+
+
+@dataclass
+class Trainer:
+    """Each method makes one file of `output`, and returns its path."""
+
+    output: WeightsFolder
+    start: Architecture | WeightsFolder
+    dictionary: Dictionary
+    font_folders: Sequence[Path]
+    changes: Mapping[str, Any]
+    """Where the recipes depart from those of the shipped weights."""
+    sample: int | None = None
+    device: str = "cpu"
+
+    def ids(self) -> Path:
+        recipe = replace(IDS_RECIPE, **self.changes)
+        torch.manual_seed(recipe.seed)
+        if isinstance(self.start, WeightsFolder):
+            start = IdsCheckpoint.load(self.start.ids[0])
+        else:
+            vocabulary = build_vocabulary(self._rows)
+            start = IdsCheckpoint(IdsNetwork(self.start, len(vocabulary)), vocabulary, [])
+        bank = self._bank(fonts.TRAINING, start.network.architecture)
+        task = IdsTask(start.network, start.vocabulary, bank, self._rows, recipe)
+        return self._run(task, self.output.path / "ids.safetensors", start.stages)
+
+    def unicode(self) -> Path:
+        recipe = replace(UNICODE_RECIPE, **self.changes)
+        torch.manual_seed(recipe.seed)
+        if isinstance(self.start, WeightsFolder):
+            start = UnicodeCheckpoint.load(self.start.unicode)
+        else:
+            start = UnicodeCheckpoint(UnicodeNetwork(self.start), [], torch.empty(0), [])
+        bank = self._bank(fonts.TRAINING, start.network.architecture)
+        if not self.sample and (lacking := len(set(unified_ideographs()) - bank.views.keys())):
+            log.warning(
+                "no font has %d of the ideographs, so the model will not know them", lacking
+            )
+        task = UnicodeTask(start.network, bank, self._rows, recipe)
+        if task.labels == start.labels:
+            task.memory.copy_(start.prototypes)
+        return self._run(task, self.output.unicode, start.stages)
+
+    def calibration(self) -> Path:
+        # A typeface that the models never saw keeps them from looking surer than they are.
+        banks = [self._bank(faces, COMPACT) for faces in (fonts.TRAINING, [fonts.CALIBRATION])]
+        count = min(_CALIBRATION_EXAMPLES, self.sample or _CALIBRATION_EXAMPLES)
+        calibrate(
+            self.output, banks, self.dictionary, count, self.changes.get("seed", 0), self.device
+        )
+        return self.output.calibration_file
+
+    @cached_property
+    def _rows(self) -> dict[str, Row]:
+        return {char: parse_row(line) for char, line in self.dictionary.graph.lines.items()}
+
+    def _bank(self, faces: Sequence[fonts.Face], architecture: Architecture) -> Bank:
+        labels = repertoire.labels()
+        if self.sample:
+            labels = random.Random(0).sample(labels, min(self.sample, len(labels)))
+        size, box = architecture.size, architecture.box
+        bank = Bank(faces, self.font_folders, labels, size, box, cache_folder() / "bank")
+        if not bank.views:
+            raise GaijiError(
+                f"no font to draw from; install {faces[-1].package}, or name a folder with --font"
+            )
+        return bank
+
+    def _run(self, task: loop.Task, path: Path, earlier: list[Stage]) -> Path:
+        """The run's state is kept beside the weights, so that the same call resumes it."""
+        place(task.network, find_device(self.device))
+        gc.freeze()  # Millions of rows and views live to the end, and need not be scanned.
+        task.save(path, loop.run(task, path.with_suffix(".state"), earlier))
+        return path

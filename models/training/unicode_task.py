@@ -1,0 +1,117 @@
+"""Training the Unicode model: two images of one character must be closer than any others."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from crosscheck.rows import Row
+from crosscheck.unicode import is_unified
+from models.checkpoint import Stage, UnicodeCheckpoint
+from models.device import fast_precision, freeze, to_input
+from models.training.augment import Look, augment
+from models.training.bank import Bank
+from models.training.recipe import Recipe
+from models.unicode_network import UnicodeNetwork
+
+log = logging.getLogger(__name__)
+_SCALE, _MARGIN = 20.0, 0.25
+_GROUP = 6
+_NEIGHBOURS = 16
+_MINED = 0.6
+"""The share of groups made of an anchor's look-alikes. The rest share its rarest component."""
+
+
+class UnicodeTask:
+    def __init__(
+        self, network: UnicodeNetwork, bank: Bank, rows: Mapping[str, Row], recipe: Recipe
+    ) -> None:
+        self.network, self.bank, self.recipe = network, bank, recipe
+        # Radicals and strokes that have their own code points look just like ideographs.
+        self.labels = sorted(
+            label for label in bank.views if is_unified(label) or label not in rows
+        )
+        self.variety = torch.tensor([len(bank.views[label]) for label in self.labels]).sqrt()
+        self.memory = torch.zeros(len(self.labels), network.architecture.width)
+
+        parts = [rows[c].primary[0].tree.components() if c in rows else [] for c in self.labels]
+        uses = Counter(part for own in parts for part in own)
+        families = defaultdict(list)
+        for number, own in enumerate(parts):
+            for part in own or [""]:
+                families[part].append(number)
+        self.family = [
+            families[min(own or [""], key=lambda part: (uses[part] < 3, uses[part]))]
+            for own in parts
+        ]
+
+    def loss(self, random: np.random.Generator) -> Tensor:
+        recipe, device = self.recipe, self.network.project.weight.device
+        chosen = self._choose(random)
+        count = len(chosen)
+        pairs = [
+            random.choice(views, 2, replace=len(views) < 2)
+            for views in (self.bank.views[self.labels[number]] for number in chosen)
+        ]
+        images = np.stack([self.bank.image(pair[side]) for side in (0, 1) for pair in pairs])
+        # Prototypes are clean, so one image of each pair is too, and the other takes the wear.
+        rough = torch.tensor([recipe.small, recipe.scanned]) * 1.7
+        shares = torch.cat([(1 - rough.sum()).clamp(min=0)[None], rough])
+        looks = torch.cat(
+            [torch.full((count,), Look.CLEAN), torch.multinomial(shares, count, True)]
+        )
+        pixels = augment(torch.from_numpy(images).to(device), looks.to(device))
+        with fast_precision(device):
+            vectors = self.network(pixels)
+        self.memory[chosen] = vectors[:count].detach().cpu()
+
+        partner = torch.arange(2 * count, device=device).roll(count)
+        cosines = (vectors @ vectors.T - _MARGIN * F.one_hot(partner)).fill_diagonal_(-torch.inf)
+        return F.cross_entropy(_SCALE * cosines, partner)
+
+    def _choose(self, random: np.random.Generator) -> list[int]:
+        """Distinct characters for a batch, in groups that are easily confused."""
+        wanted = min(self.recipe.batch // 2, len(self.labels))
+        anchors = torch.multinomial(self.variety, wanted)
+        mined = anchors[: round(wanted / _GROUP * _MINED)]
+        nearest = (self.memory[mined] @ self.memory.T).topk(min(_NEIGHBOURS, wanted)).indices
+        chosen: dict[int, None] = {}
+        for place, anchor in enumerate(anchors.tolist()):
+            met = place < len(mined) and self.memory[anchor].any()
+            group = nearest[place].tolist() if met else self.family[anchor]
+            others = random.choice(group, min(_GROUP - 1, len(group)), replace=False)
+            chosen |= dict.fromkeys([anchor, *others.tolist()])
+            if len(chosen) >= wanted:
+                break
+        return list(chosen)[:wanted]
+
+    @torch.no_grad()
+    def save(self, path: Path, stages: list[Stage]) -> None:
+        """Write the network with a prototype for each label: its mean over the typefaces."""
+        network, device = deepcopy(self.network), self.network.project.weight.device
+        freeze(network, device)
+        views = [
+            (n, view) for n, label in enumerate(self.labels) for view in self._models_for(label)
+        ]
+        log.info("averaging %d images into %d prototypes", len(views), len(self.labels))
+        sums = torch.zeros_like(self.memory)
+        with fast_precision(device):
+            for start in range(0, len(views), 64):
+                numbers, batch = zip(*views[start : start + 64], strict=True)
+                grey = torch.from_numpy(np.stack(list(map(self.bank.image, batch))))
+                sums.index_add_(0, torch.tensor(numbers), network(to_input(grey.to(device))).cpu())
+        UnicodeCheckpoint(self.network, self.labels, F.normalize(sums), stages).save(path)
+
+    def _models_for(self, label: str) -> list[tuple[int, int]]:
+        views = self.bank.views[label]
+        views = [v for v in views if not self.bank.faces[v[0]].is_bitmap] or views
+        count = min(len(views), self.recipe.prototype_faces)
+        return [views[len(views) * (2 * n + 1) // (2 * count)] for n in range(count)]

@@ -1,0 +1,1 @@
+"""What people touch: the command line, the pipeline, sources, exports and the review pages."""

@@ -1,0 +1,95 @@
+"""From what an editor typed to an answer that can be stored, and what to warn them of."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from crosscheck import Dictionary, IdsError, parse
+from crosscheck.conventions import clean_char
+from crosscheck.errors import GaijiError
+from crosscheck.unicode import without_selectors
+from db.records import Answer, Status
+
+MAX_TEXT = 10_000
+_CODE_POINT = re.compile(r"[Uu]\+([0-9A-Fa-f]{4,6})(?: +(?=[Uu]\+))?")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+PROBLEMS = {
+    "surrogate": "U+{code} is half of a surrogate pair, or otherwise no character",
+    "too_long": "the text is longer than {limit} characters",
+    "needs_char": "this decision needs a character",
+    "needs_ids": "this decision needs an IDS",
+    "one_char": "“{char}” is not one character; longer replacement text goes with not_han",
+    "lost_char": "“{char}” is what is left of a character saved in a narrow encoding; save as UTF-8",
+    "bad_ids": "the IDS is malformed: {cause}",
+}
+
+
+class AnswerError(GaijiError):
+    """A key of `PROBLEMS` and its values, so that it can be put in any language."""
+
+    def __init__(self, code: str, **values: object) -> None:
+        super().__init__(PROBLEMS[code].format_map(values))
+        self.code, self.values = code, values
+
+
+def expand_codepoints(text: str) -> str:
+    """``U+845B U+E0102`` as the characters themselves, without spaces around."""
+
+    def character(match: re.Match[str]) -> str:
+        if (code := int(match[1], 16)) > 0x10FFFF:
+            raise AnswerError("surrogate", code=match[1])
+        return chr(code)
+
+    return storable(_CODE_POINT.sub(character, text.strip()))
+
+
+def storable(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise AnswerError("too_long", limit=MAX_TEXT)
+    if found := _UNSTORABLE.search(text):
+        raise AnswerError("surrogate", code=f"{ord(found[0]):04X}")
+    return text
+
+
+def one_character(text: str) -> str:
+    """One character, with its variation selector if it has one; or nothing."""
+    char = expand_codepoints(text)
+    if char and not char.strip("?\ufffd"):
+        raise AnswerError("lost_char", char=char)
+    whole = len(char) <= 2 and without_selectors(char) == char[:1]
+    if not whole or (char and unicodedata.category(char[0]) in ("Cc", "Cf")):
+        raise AnswerError("one_char", char=char[:20])
+    return char
+
+
+def make_answer(
+    dictionary: Dictionary,
+    status: Status,
+    char: str = "",
+    ids: str = "",
+    text: str = "",
+    comment: str = "",
+) -> Answer:
+    """Keep what the status calls for, as it was typed, or raise `AnswerError`."""
+    char = one_character(char) if status in (Status.EXACT, Status.VARIANT) else ""
+    if not char and status in (Status.EXACT, Status.VARIANT):
+        raise AnswerError("needs_char")
+    ids = (
+        expand_codepoints(ids) if status in (Status.EXACT, Status.VARIANT, Status.UNENCODED) else ""
+    )
+    if not ids and status in (Status.VARIANT, Status.UNENCODED):
+        raise AnswerError("needs_ids")
+    ids = ids or dictionary.sequence(char)
+    try:
+        plain = ids and str(dictionary.plain(parse(ids)))
+    except IdsError as error:
+        raise AnswerError("bad_ids", cause=error) from None
+    text = storable(text) if status == Status.NOT_HAN else ""
+    return Answer(status, char, plain, ids, text, storable(comment))
+
+
+def disagrees(dictionary: Dictionary, ids: str, char: str) -> bool:
+    """Whether an IDS fails to describe the character that it is given for."""
+    return clean_char(char) not in dictionary.lookup(ids)

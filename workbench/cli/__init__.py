@@ -1,0 +1,55 @@
+"""The ``gaiji`` command. Commands import what they need when they run, so that --help is instant."""
+
+from __future__ import annotations
+
+import io
+import logging
+import sys
+
+import click
+
+from crosscheck.errors import GaijiError
+from workbench.cli import checking, dictionary, mappings, reviewing, training
+
+_INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="gaiji")
+def gaiji() -> None:
+    """Turn the images of rare CJK characters in dictionaries back into text.
+
+    \b
+    gaiji demo                 try it on the bundled glyphs
+    gaiji check images/        read and cross-check a source
+    gaiji review               settle the doubtful glyphs in a browser
+    gaiji export -o map.csv    write the verified mappings
+    """
+
+
+for module in (checking, reviewing, mappings, dictionary, training):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            gaiji.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(format="gaiji: %(message)s")
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    try:
+        sys.exit(gaiji.main(prog_name="gaiji", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("gaiji: interrupted; what was already stored is kept", err=True)
+        sys.exit(_INTERRUPTED)
+    except GaijiError as error:
+        sys.exit(f"gaiji: {error}")
+    except OSError as error:
+        sys.exit(
+            f"gaiji: {error.filename}: {error.strerror}" if error.filename else f"gaiji: {error}"
+        )

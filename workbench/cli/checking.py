@@ -1,0 +1,211 @@
+"""check, predict, recheck and status."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from workbench.cli import options
+from workbench.cli.output import bar, line, plural, some, tally, warn
+
+if TYPE_CHECKING:
+    from db.records import Result
+    from workbench.pipeline import Checker
+    from workbench.sources.base import Source
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=options.PATH)
+@options.database
+@click.option(
+    "--again", is_flag=True, help="Rerun the models on glyphs that they have already read."
+)
+@click.option(
+    "--every-image", is_flag=True, help="Keep even a dictionary's covers and illustrations."
+)
+@options.checker
+def check(
+    sources: Sequence[Path], db: str, again: bool, every_image: bool, checker: Checker
+) -> int:
+    """Recognise, cross-check and store the glyphs of each SOURCE.
+
+    A source is an image, a folder or zip of images, an MDict, EPUB, Yomitan or HTML dictionary, or a
+    font with private-use glyphs. A second run does only what is new, and never touches a decision.
+
+    \b
+    gaiji check images/ big.mdx --db work.db
+    """
+    return run_check(sources, db, checker, again, every_image)
+
+
+def run_check(
+    paths: Sequence[Path], db: str, checker: Checker, again: bool = False, every_image: bool = False
+) -> int:
+    from crosscheck.verdict import Verdict
+    from db.database import Database
+    from db.progress import progress, verdicts_of
+    from db.results import unread
+    from workbench.pipeline import recognise, take_in
+    from workbench.sources import open_source
+    from workbench.sources.base import SourceError
+
+    glyph_ids: set[int] = set()
+    failed = False
+    with Database(db, create=True) as database:
+        for path in paths:
+            try:
+                source = open_source(path, every_image)
+                with bar(f"reading {path.name}", "images") as reading:
+                    glyph_ids |= (own := take_in(database, source, reading.update))
+            except SourceError as error:
+                warn(error)
+                failed = True
+                continue
+            report_notes(source, bool(own))
+        wanted = unread(database) | (glyph_ids if again else set())
+        with bar("recognising", "glyphs", len(wanted)) as recognising:
+            recognise(database, wanted, checker, recognising.update)
+        if glyph_ids or not failed:
+            new = len(glyph_ids & wanted)
+            click.echo(
+                f"{plural(len(glyph_ids), 'glyph')}: {new:,} read now, {len(glyph_ids) - new:,} known"
+            )
+            tally(verdicts_of(database, glyph_ids), list(Verdict))
+            click.echo(f"{progress(database).waiting:,} to review in {database.name}")
+    return int(failed)
+
+
+def report_notes(source: Source, has_glyphs: bool = True) -> None:
+    for reason, files in source.skipped.items():
+        warn(f"{source.name}: skipped {plural(len(files), 'file')} ({reason}): {some(files, 3)}")
+    if source.missing:
+        warn(
+            f"{source.name}: {plural(len(source.missing), 'image')} missing: {some(source.missing, 20)}"
+        )
+    if not has_glyphs:
+        warn(f"{source.name} holds no glyph images")
+
+
+@click.command()
+@click.argument("paths", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=options.PATH)
+@click.option(
+    "--json", "as_json", is_flag=True, help="One JSON object an image, with every candidate."
+)
+@options.checker
+def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
+    """Read images and print their verdicts, with no database.
+
+    \b
+    gaiji predict glyph.png --json
+    """
+    from workbench.pipeline import BATCH, picture_batches
+    from workbench.sources.folder import Folder
+
+    for path in (absent := [path for path in paths if not (path.is_dir() or path.is_file())]):
+        warn(f"cannot read {path}: there is no such file or folder")
+    folders = [
+        Folder(p) if p.is_dir() else Folder(p.parent, p.name) for p in paths if p not in absent
+    ]
+    batches = (
+        {
+            Path(folder.name, picture.file).as_posix(): (picture.content, picture.problem)
+            for picture in batch
+        }
+        for folder in folders
+        for batch in picture_batches(folder.pictures(), BATCH)
+    )
+    for results in checker.check(batches) if folders else ():
+        for file, result in results.items():
+            judgement = result.judgement
+            if as_json:
+                click.echo(json.dumps({"file": file, **_as_json(result)}, ensure_ascii=False))
+            else:
+                char = next((suggestion.char for suggestion in judgement.suggestions), "")
+                line(
+                    file,
+                    judgement.verdict,
+                    char,
+                    result.plain_ids,
+                    f"{judgement.confidence:.3f}",
+                    judgement.reason,
+                )
+    return int(bool(absent))
+
+
+def _as_json(result: Result) -> dict[str, Any]:
+    from crosscheck.unicode import codepoints
+
+    reading, judgement = result.reading, result.judgement
+    return {
+        "verdict": judgement.verdict,
+        "reason": str(judgement.reason),
+        "confidence": judgement.confidence,
+        "suggestions": list(map(vars, judgement.suggestions)),
+        "ids": list(map(vars, reading.ids)),
+        "unicode": [vars(c) | {"codepoint": codepoints(c.char)} for c in reading.unicode],
+    }
+
+
+@click.command()
+@options.database
+@options.dictionary
+@options.agree_at
+def recheck(db: str, dictionary: Path | None, agree_at: float | None) -> None:
+    """Judge the stored readings again, without running the models.
+
+    Prints the glyphs that were decided to be unencoded and now have a code point. Decisions stay as
+    they are. Without --agree-at, each glyph keeps the threshold that it was checked with.
+
+    \b
+    gaiji recheck --dictionary newer/ids_lv1.txt
+    """
+    from crosscheck.locate import find_dictionary
+    from crosscheck.unicode import codepoints
+    from db.database import Database
+    from workbench import pipeline
+
+    with Database(db) as database:
+        chosen = find_dictionary(dictionary)
+        changes = []
+        with bar("rechecking", "glyphs") as rechecking:
+            for changed in pipeline.recheck(database, chosen, agree_at):
+                changes.append(changed)
+                rechecking.update()
+        encoded = list(pipeline.now_encoded(database, chosen))
+    for source, file, ids, chars in encoded:
+        line(source, file, ids, chars, codepoints(chars))
+    warn(
+        f"{plural(len(changes), 'glyph')} rechecked with {chosen.version}: {plural(sum(changes), 'verdict')} "
+        f"changed, {len(encoded):,} decided unencoded now with a code point"
+    )
+
+
+@click.command()
+@options.database
+def status(db: str) -> None:
+    """Show how far the work has come."""
+    from crosscheck.verdict import Verdict
+    from db.database import Database
+    from db.progress import progress, provenance
+    from db.queue import source_names
+    from db.records import Status
+
+    with Database(db) as database:
+        done, made, sources = progress(database), provenance(database), source_names(database)
+        click.echo(
+            f"{database.name}: {plural(done.glyphs, 'glyph')} from {plural(len(sources), 'source')}"
+        )
+    click.echo("Verdicts")
+    tally(done.verdicts, list(Verdict))
+    if done.statuses:
+        click.echo("Decisions" + (" (each needs a second editor)" if done.second_review else ""))
+        tally(done.statuses, list(Status))
+    click.echo(f"{done.waiting:,} to review; {done.agreed:,} agreed and seen by no editor")
+    if done.unread:
+        click.echo(f"{done.unread:,} not yet read; run gaiji check again")
+    for dictionary, weights, count in made:
+        click.echo(f"{count:,} judged with the dictionary {dictionary} and the weights {weights}")

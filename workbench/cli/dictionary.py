@@ -1,0 +1,93 @@
+"""compare and lookup."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from workbench.cli import options
+from workbench.cli.output import line, warn
+
+if TYPE_CHECKING:
+    from crosscheck.notation import Node
+
+_TIERS = {2: " (with a variant of a component)", 3: " (as people commonly type it)"}
+
+
+def _tree(text: str, name: str) -> Node:
+    from crosscheck import IdsError, parse
+    from workbench.answers import AnswerError, expand_codepoints
+
+    try:
+        return parse(expand_codepoints(text))
+    except (IdsError, AnswerError) as error:
+        raise click.BadParameter(str(error), param_hint=name) from None
+
+
+@click.command()
+@click.argument("ids")
+@click.argument("char")
+@options.dictionary
+def compare(ids: str, char: str, dictionary: Path | None) -> None:
+    """Say whether IDS describes CHAR, with the path that shows it or the difference.
+
+    CHAR may be U+XXXX, or a second IDS.
+
+    \b
+    gaiji compare ⿰沽月 湖
+    """
+    from crosscheck.locate import find_dictionary
+    from crosscheck.verdict import Reason, describe
+
+    ours, theirs = _tree(ids, "IDS"), _tree(char, "CHAR")
+    chosen = find_dictionary(dictionary)
+    match, alignment = chosen.match(ours), chosen.align(ours, theirs)
+    yes, no = (
+        ("describes", "does not describe")
+        if theirs.is_character
+        else ("is equivalent to", "differs from")
+    )
+    if chosen.same(ours, theirs):
+        click.echo(f"{ours} {yes} {theirs}{_TIERS.get(match.tier or 1, '')}")
+    else:
+        click.echo(f"{ours} {no} {theirs}")
+        if difference := alignment.difference:
+            click.echo(
+                Reason(difference.kind, describe(difference, chosen) | {"char": str(theirs)})
+            )
+    for part in (alignment.ours, alignment.theirs):
+        if part.depth:
+            click.echo("  " + " → ".join(part.steps))
+    if others := match.described - {chosen.prepare(theirs).token}:
+        click.echo(f"{ours} describes {' '.join(sorted(others))}")
+
+
+@click.command()
+@click.argument("ids")
+@options.dictionary
+def lookup(ids: str, dictionary: Path | None) -> None:
+    """List the characters that IDS describes. ？ stands for any component.
+
+    \b
+    gaiji lookup ⿰氵⿰古月
+    gaiji lookup ⿰？月
+    """
+    from crosscheck.locate import find_dictionary
+    from crosscheck.search import WILDCARD, search
+    from crosscheck.unicode import codepoints
+
+    tree = _tree(ids.replace("?", WILDCARD) if "{" not in ids else ids, "IDS")
+    chosen = find_dictionary(dictionary)
+    match = chosen.match(tree)
+    chars = search(chosen, str(tree)) if WILDCARD in str(tree) else sorted(match.described)
+    for char in chars:
+        line(char, codepoints(char), chosen.sequence(char))
+    if not chars:
+        close = (
+            f"; but for marks and parameters it fits {' '.join(sorted(match.chars))}"
+            if match.chars
+            else ""
+        )
+        warn(f"{tree} describes no encoded character{close}")

@@ -1,0 +1,106 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+PATH = click.Path(path_type=Path, readable=False)
+FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
+
+database = click.option(
+    "--db",
+    default="gaiji.db",
+    show_default=True,
+    metavar="DB",
+    help="A file, or an SQLAlchemy URL.",
+)
+dictionary = click.option(
+    "--dictionary",
+    type=PATH,
+    help="A copy of ids_lv1.txt. [default: $GAIJI_DICTIONARY, or a download]",
+)
+fonts = click.option(
+    "--font",
+    "fonts",
+    type=click.Path(path_type=Path, exists=True),
+    multiple=True,
+    envvar="GAIJI_FONTS",
+    help="A font, or a folder of fonts. [default: $GAIJI_FONTS]",
+)
+device = click.option("--device", default="cpu", show_default=True, help="cpu, cuda, cuda:1 …")
+agree_at = click.option(
+    "--agree-at",
+    type=click.FloatRange(0.5, 1),
+    metavar="P",
+    help="The least confidence for agree; higher is stricter. [default: 0.98]",
+)
+
+
+def _editor_name(_: click.Context, __: click.Parameter, name: str | None) -> str:
+    import getpass
+
+    if name is not None and not (name.strip() and name.isprintable()):
+        raise click.BadParameter("a name is needed")
+    return name.strip() if name else getpass.getuser()
+
+
+editor = click.option(
+    "--editor",
+    metavar="NAME",
+    callback=_editor_name,
+    help="Who decides. [default: the system's user]",
+)
+
+
+def _codec(_: click.Context, __: click.Parameter, name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise click.BadParameter(f"{name} is no known encoding") from None
+    return name
+
+
+encoding = click.option(
+    "--encoding",
+    default="utf-8",
+    show_default=True,
+    callback=_codec,
+    help="The text file's encoding.",
+)
+
+
+def checker(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that choose the dictionary and the models, handed over as one `checker`."""
+
+    @dictionary
+    @agree_at
+    @device
+    @click.option(
+        "--weights", type=FOLDER, help="Weights from gaiji train. [default: the shipped ones]"
+    )
+    @click.option("--ids-model", type=FOLDER, help="The published pp-ocrv6-hanzi-ids-ocr.")
+    @click.option("--unicode-model", type=FOLDER, help="The published pp-ocrv6-hanzi-unicode-ocr.")
+    @click.option("--trust-model-code", is_flag=True, help="Run the Python code in --ids-model.")
+    @functools.wraps(command)
+    def with_checker(**given: Any) -> Any:
+        from crosscheck.verdict import AGREE_AT
+        from models.folder import ModelChoice, WeightsFolder
+        from workbench.pipeline import Checker
+
+        weights = WeightsFolder(folder) if (folder := given.pop("weights")) else WeightsFolder()
+        others = (
+            given.pop(name) for name in ("ids_model", "unicode_model", "trust_model_code", "device")
+        )
+        chosen = Checker(
+            given.pop("dictionary"),
+            ModelChoice(weights, *others),
+            given.pop("agree_at") or AGREE_AT,
+        )
+        return command(checker=chosen, **given)
+
+    return with_checker

@@ -1,0 +1,45 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import islice
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+
+
+def line(*cells: object) -> None:
+    """One line of tab-separated results, whatever the cells hold."""
+    click.echo("\t".join(str(cell).translate(_CONTROLS) for cell in cells))
+
+
+def warn(message: object) -> None:
+    click.echo(f"gaiji: {str(message).translate(_CONTROLS)}", err=True)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Collection[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(islice(names, most)) + more
+
+
+def bar(doing: str, unit: str, total: int | None = None) -> tqdm[NoReturn]:
+    from tqdm import tqdm
+
+    return tqdm(desc=doing, unit=f" {unit}", total=total, leave=False, delay=0.5, mininterval=0.5)
+
+
+def tally(counts: Counter[str], order: Collection[str]) -> None:
+    for name in order:
+        if counts[name]:
+            click.echo(f"  {name:<11}{counts[name]:>8,}  {counts[name] / counts.total():>6.1%}")

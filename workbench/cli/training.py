@@ -1,0 +1,135 @@
+"""train and evaluate."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from workbench.cli import options
+from workbench.cli.output import warn
+
+if TYPE_CHECKING:
+    from workbench.evaluation import Score
+    from workbench.pipeline import Checker
+
+_PARTS = ("ids", "unicode", "calibration")
+_POSITIVE = click.IntRange(1)
+
+
+@click.command()
+@click.argument(
+    "parts", metavar="[ids|unicode|calibration]...", nargs=-1, type=click.Choice(_PARTS)
+)
+@click.option("-o", "--output", type=options.PATH, required=True, metavar="FOLDER")
+@click.option("--from", "start", type=options.FOLDER, help="Go on from the weights in this folder.")
+@click.option(
+    "--architecture", type=click.Choice(["compact", "card"]), default="compact", show_default=True
+)
+@click.option("--steps", type=_POSITIVE, help="[default: as for the shipped weights]")
+@click.option("--batch", type=click.IntRange(4), help="Images in a step. [default: 128 and 192]")
+@click.option("--rate", type=click.FloatRange(0, min_open=True), help="[default: 0.0025]")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--sample", type=click.IntRange(50), metavar="N", help="Use only N characters, for a trial."
+)
+@click.option("--threads", type=_POSITIVE, default=1, show_default=True)
+@options.device
+@options.dictionary
+@options.fonts
+def train(
+    parts: Sequence[str],
+    output: Path,
+    start: Path | None,
+    architecture: str,
+    sample: int | None,
+    threads: int,
+    device: str,
+    dictionary: Path | None,
+    fonts: Sequence[Path],
+    **recipe: float | None,
+) -> None:
+    """Train the two models from open fonts, and fit their calibration.
+
+    With no part named, all three are made in turn. The same command resumes an interrupted run.
+
+    \b
+    gaiji train -o mine
+    gaiji train ids -o longer --from weights --steps 20000 --seed 1 --device cuda
+    """
+    import torch
+
+    from crosscheck.locate import find_dictionary
+    from models.architecture import CARD, COMPACT
+    from models.folder import WeightsFolder
+    from models.training.train import Trainer
+    from workbench.fonts import training_folders
+
+    logging.getLogger("models.training").setLevel(logging.INFO)
+    torch.set_num_threads(threads)
+    trainer = Trainer(
+        WeightsFolder(output),
+        WeightsFolder(start) if start else CARD if architecture == "card" else COMPACT,
+        find_dictionary(dictionary),
+        training_folders(fonts),
+        {name: value for name, value in recipe.items() if value is not None},
+        sample,
+        device,
+    )
+    for part in (part for part in _PARTS if part in parts or not parts):
+        warn(f"wrote {getattr(trainer, part)()}")
+
+
+@click.command()
+@click.argument("folders", metavar="[FOLDER]...", nargs=-1, type=options.FOLDER)
+@click.option("--held-out", is_flag=True, help="Score the held-out characters and typeface.")
+@click.option("--json", "as_json", is_flag=True, help="Every count, with the reliability table.")
+@options.fonts
+@options.checker
+def evaluate(
+    folders: Sequence[Path], held_out: bool, as_json: bool, fonts: Sequence[Path], checker: Checker
+) -> None:
+    """Score the models on each FOLDER, which holds images and a truth.tsv (file, char, ids).
+
+    \b
+    gaiji evaluate glyphs/koktai --held-out
+    """
+    if not folders and not held_out:
+        raise click.UsageError("name a FOLDER, or ask for --held-out")
+    from workbench import evaluation
+    from workbench.fonts import training_folders
+
+    sets = {str(folder): evaluation.labelled(folder) for folder in folders}
+    if held_out:
+        places = training_folders(fonts)
+        sets["held-out typeface"] = evaluation.held_out_typeface(places)
+        sets["held-out characters"] = evaluation.held_out_characters(places)
+    for name, samples in sets.items():
+        for kind, score in evaluation.evaluate(samples, checker).items():
+            if as_json:
+                click.echo(
+                    json.dumps({"set": name, "kind": kind, **vars(score)}, ensure_ascii=False)
+                )
+            else:
+                _show(name, kind, score)
+
+
+def _show(name: str, kind: str, score: Score) -> None:
+    counts = score.counts
+    share = {key: f"{count / counts['glyphs']:.1%}" for key, count in counts.items()}
+    click.echo(f"{name}: {counts['glyphs']:,} {kind} glyphs")
+    click.echo(f"  IDS         first {share['ids_first']}, in five {share['ids_in_five']}")
+    if kind == "encoded":
+        click.echo(
+            f"  Unicode     first {share['unicode_first']}, in five {share['unicode_in_five']}"
+        )
+    click.echo(
+        f"  suggestion  first {share['suggestion_first']}, listed {share['suggestion_listed']}"
+    )
+    click.echo(
+        f"  agree       on {share['agree']}: {counts['agree_right']:,} of {counts['agree']:,} right"
+    )

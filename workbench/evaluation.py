@@ -1,0 +1,125 @@
+"""Score both models and the cross-check against labelled glyphs."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crosscheck import Dictionary
+from crosscheck.conventions import clean_char
+from crosscheck.errors import GaijiError
+from crosscheck.unicode import unified_ideographs
+from crosscheck.verdict import Verdict
+from db.database import chunks
+from db.records import Result
+from models.training import fonts
+from models.training.bank import drawings
+from models.training.repertoire import is_for_evaluation
+from workbench.drawing import png
+from workbench.pipeline import BATCH, Checker
+from workbench.tables import read_table
+
+_BINS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 0.99, 1.01)
+_TYPEFACE_SAMPLE = 3000
+
+
+@dataclass(frozen=True)
+class Label:
+    """A character, or for an unencoded glyph an IDS."""
+
+    name: str
+    char: str
+    ids: str = ""
+
+
+@dataclass
+class Score:
+    counts: Counter[str] = field(default_factory=Counter)
+    verdicts: Counter[str] = field(default_factory=Counter)
+    reliability: dict[float, list[float]] = field(
+        default_factory=lambda: defaultdict(lambda: [0, 0, 0])
+    )
+    """By the upper end of a band of confidence: glyphs, summed confidence, right first suggestions."""
+    wrongly_agreed: list[str] = field(default_factory=list)
+
+    def add(self, label: Label, result: Result, dictionary: Dictionary) -> None:
+        char, judgement = clean_char(label.char), result.judgement
+
+        def fits(ids: str) -> bool:
+            return dictionary.equivalent(ids, char or label.ids)
+
+        ids = [fits(candidate.ids) for candidate in result.reading.ids]
+        chars = [candidate.char == char for candidate in result.reading.unicode]
+        suggested = [
+            s.char == char if char else not s.char and fits(s.ids) for s in judgement.suggestions
+        ]
+        agreed = judgement.verdict == Verdict.AGREE
+        self.verdicts[judgement.verdict] += 1
+        self.counts.update(
+            glyphs=1,
+            ids_first=any(ids[:1]),
+            ids_in_five=any(ids),
+            unicode_first=any(chars[:1]),
+            unicode_in_five=any(chars),
+            suggestion_first=any(suggested[:1]),
+            suggestion_listed=any(suggested),
+            agree=agreed,
+            agree_right=agreed and suggested[0],
+        )
+        if agreed and not suggested[0]:
+            self.wrongly_agreed.append(
+                f"{label.name}: {char or label.ids} read as {judgement.suggestions[0].char}"
+            )
+        band = self.reliability[next(top for top in _BINS if judgement.confidence < top)]
+        for place, amount in enumerate((1, judgement.confidence, any(suggested[:1]))):
+            band[place] += amount
+
+
+def evaluate(samples: Iterable[tuple[Label, bytes]], checker: Checker) -> dict[str, Score]:
+    """Scores for the ``encoded`` and the ``unencoded`` glyphs, where there are any."""
+    scores: dict[str, Score] = defaultdict(Score)
+    batches = (
+        {label: (content, "") for label, content in chunk} for chunk in chunks(iter(samples), BATCH)
+    )
+    for results in checker.check(batches):
+        for label, result in results.items():
+            scores["encoded" if label.char else "unencoded"].add(label, result, checker.dictionary)
+    return dict(sorted(scores.items()))
+
+
+def labelled(folder: Path) -> Iterator[tuple[Label, bytes]]:
+    """The images that a folder's ``truth.tsv`` names, beside it or in ``images/``."""
+    images = folder / "images" if (folder / "images").is_dir() else folder
+    for record in read_table(folder / "truth.tsv"):
+        yield (
+            Label(record["file"], record["char"], record["ids"]),
+            (images / record["file"]).read_bytes(),
+        )
+
+
+def held_out_characters(folders: Sequence[Path]) -> Iterator[tuple[Label, bytes]]:
+    """Characters that the IDS model never saw, each in one of the training typefaces."""
+    chars = list(filter(is_for_evaluation, unified_ideographs()))
+    faces = [face for face in fonts.TRAINING if not face.is_bitmap]
+    drawn = defaultdict(list)
+    for face in faces:
+        for char, image in drawings(face, face.files(folders), chars):
+            if image.getextrema() != (255, 255):
+                drawn[char].append(png(image))
+    return (
+        (Label(char, char), random.Random(char).choice(own)) for char, own in sorted(drawn.items())
+    )
+
+
+def held_out_typeface(folders: Sequence[Path]) -> Iterator[tuple[Label, bytes]]:
+    """A sample of a typeface that neither model, nor the calibration, has seen."""
+    face = fonts.EVALUATION
+    if not (files := face.files(folders)):
+        raise GaijiError(f"{face.name} is not installed ({face.package})")
+    chars = list(unified_ideographs())
+    random.Random(0).shuffle(chars)
+    sample = zip(range(_TYPEFACE_SAMPLE), drawings(face, files, chars), strict=False)
+    return ((Label(char, char), png(image)) for _, (char, image) in sample)

@@ -1,0 +1,23 @@
+"""Export formats. Each is one module with a function of the rows, a path and the pictures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Format:
+    writer: str
+    """``module:function`` in this package, imported only when it is used."""
+    suffixes: tuple[str, ...]
+
+
+FORMATS = {
+    "csv": Format("delimited:write_csv", (".csv",)),
+    "tsv": Format("delimited:write_tsv", (".tsv", ".tab")),
+    "jsonl": Format("jsonl:write_jsonl", (".jsonl", ".ndjson")),
+}
+
+
+def format_for(suffix: str) -> str | None:
+    return next((name for name, known in FORMATS.items() if suffix.lower() in known.suffixes), None)

@@ -1,0 +1,37 @@
+"""Write an export whole, or not at all."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from crosscheck.files import replacing
+from db.database import Database
+from db.results import content_of
+from workbench.drawing import thumbnail
+from workbench.exports import FORMATS
+from workbench.exports.row import Row, rows
+
+
+def export(
+    database: Database,
+    path: Path,
+    name: str,
+    include: str | None = None,
+    source_id: int | None = None,
+) -> int:
+    """Returns how many rows there were."""
+    database.refuse_to_replace(path)
+    write = pkgutil.resolve_name(f"workbench.exports.{FORMATS[name].writer}")
+    count = 0
+
+    def counted() -> Iterator[Row]:
+        nonlocal count
+        for row in rows(database, include, source_id):
+            count += 1
+            yield row
+
+    with replacing(path) as partial:
+        write(counted(), partial, lambda row: thumbnail(content_of(database, row.sha256)))
+    return count

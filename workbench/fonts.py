@@ -1,0 +1,132 @@
+"""The fonts that characters are shown in: the user's, then Jigmo, then the system's."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import threading
+import zipfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+
+from fontTools.ttLib import TTFont
+from PIL import Image, ImageFont
+
+from crosscheck.downloads import Download
+from crosscheck.errors import GaijiError
+from crosscheck.files import cache_folder, replacing
+from crosscheck.unicode import unified_ideographs
+from models.normalise import BadGlyph, crop_ink
+from models.training.bank import draw
+from models.training.fonts import JIGMO as JIGMO_FACE
+from models.training.fonts import SYSTEM_FOLDERS
+
+log = logging.getLogger(__name__)
+JIGMO = Download(
+    "https://kamichikoichi.github.io/jigmo/Jigmo-20250912.zip",
+    "5744c7386d129475d87607ca66d043c8793c65448adeaedc921b6931890e5d0b",
+)
+SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
+_JIGMO_FILES = ("Jigmo.ttf", "Jigmo2.ttf", "Jigmo3.ttf")
+# Ming designs with wide coverage come first, since most gaiji are Ming.
+_SYSTEM_FONTS = (
+    *_JIGMO_FILES,
+    *("HanaMinA.ttf", "HanaMinB.ttf", "BabelStoneHan.ttf", "NotoSerifCJK-Regular.ttc"),
+    *(
+        "simsun.ttc",
+        "simsunb.ttf",
+        "SimsunExtG.ttf",
+        "mingliub.ttc",
+        "Songti.ttc",
+        "NotoSansCJK-Regular.ttc",
+    ),
+)
+
+
+class Fonts:
+    def __init__(self, files: Iterable[Path]) -> None:
+        self.file_of: dict[str, Path] = {}
+        self._lock = threading.Lock()  # A FreeType face draws one glyph at a time.
+        self.add(files)
+        self.ink = lru_cache(2000)(self._ink)
+
+    def add(self, files: Iterable[Path]) -> None:
+        for file in files:
+            self.file_of.update(
+                (char, file) for char in _coverage(file) if char not in self.file_of
+            )
+
+    def lacking(self) -> int:
+        """How many unified ideographs none of the fonts has."""
+        return sum(char not in self.file_of for char in unified_ideographs())
+
+    def _ink(self, char: str) -> Image.Image | None:
+        """A character drawn and cropped, or None if no font has it."""
+        if file := self.file_of.get(char[:1]):
+            with self._lock, suppress(BadGlyph):
+                return crop_ink(draw(_face(file), char[0]))
+        return None
+
+
+def find_fonts(given: Sequence[Path]) -> Fonts:
+    named = (
+        file for path in given for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
+    )
+    fonts = Fonts(file for file in named if file.suffix.lower() in SUFFIXES or file in given)
+    installed = {file.name: file for folder in SYSTEM_FOLDERS for file in folder.rglob("*.tt[fc]")}
+    fonts.add(installed[name] for name in _SYSTEM_FONTS if name in installed)
+    if fonts.lacking() and (folder := fetch_jigmo()):
+        fonts.add(folder / name for name in _JIGMO_FILES)
+    return fonts
+
+
+def training_folders(given: Sequence[Path]) -> list[Path]:
+    """Where to look for the training typefaces. Only Jigmo has every character."""
+    folders = [*SYSTEM_FOLDERS, *(path if path.is_dir() else path.parent for path in given)]
+    if not JIGMO_FACE.files(folders) and (jigmo := fetch_jigmo()):
+        folders.append(jigmo)
+    return folders
+
+
+def fetch_jigmo() -> Path | None:
+    """The folder that holds Jigmo's three files."""
+    if (archive := JIGMO.fetch()) is None:
+        return None
+    with zipfile.ZipFile(archive) as members:
+        for member in members.namelist():
+            target = archive.with_name(member.rpartition("/")[2] or "-")
+            if target.name in _JIGMO_FILES and not target.exists():
+                with replacing(target) as partial:
+                    partial.write_bytes(members.read(member))
+    return archive.parent
+
+
+@lru_cache(64)
+def _face(file: Path) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(file, 200, layout_engine=ImageFont.Layout.BASIC)
+
+
+@cache
+def _coverage(file: Path) -> str:
+    """A font's characters. Reading them takes up to a second, so they are kept in the user's cache."""
+    stamp = file.stat()
+    key = hashlib.sha256(
+        repr((file.resolve(), stamp.st_size, stamp.st_mtime_ns)).encode()
+    ).hexdigest()
+    kept = cache_folder() / "coverage" / key[:16]
+    with suppress(OSError):
+        return kept.read_bytes().decode()
+    try:
+        with TTFont(file, fontNumber=0, lazy=True) as font:
+            chars = "".join(
+                chr(code) for code in font.getBestCmap() or () if not 0xD800 <= code <= 0xDFFF
+            )
+    except Exception as error:  # fontTools raises whatever its parsers meet.
+        raise GaijiError(f"cannot use the font {file}: {error}") from None
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(kept) as partial:
+            partial.write_bytes(chars.encode())
+    return chars
