@@ -55,6 +55,7 @@ def clean_component(char: str) -> str:
     return _POSITIONAL_FORM.get(char, char)
 
 
+@lru_cache(maxsize=4096)
 def clean(tree: Node) -> Node:
     """A tree in the dictionary's own components. A bare 釒 is a character, and stays one."""
     return Node(clean_char(tree.head)) if tree.is_character else _clean_parts(tree)

@@ -111,7 +111,7 @@ class Dictionary:
 
     def prepare(self, tree: Node) -> Node:
         """A tree in this dictionary's components, for comparing."""
-        return clean(tree if self._has_marks else self._marks_as_characters(tree))
+        return clean(tree if self._has_notation else self._marks_as_characters(tree))
 
     def match(self, tree: Node) -> Match:
         tree = self.prepare(tree)
@@ -193,8 +193,9 @@ class Dictionary:
         return Node(tree.head[0], tuple(map(self.plain, tree.children)))
 
     @cached_property
-    def _has_marks(self) -> bool:
-        return bool(self._index.marked)
+    def _has_notation(self) -> bool:
+        """Whether the rows use Yi Bai's notation. If not, only an IDS's plain form can match."""
+        return any(len(operators) > 1 for operators in self._index.operators.values())
 
     def _marks_as_characters(self, node: Node) -> Node:
         if marked := _MARKED_CHAR.fullmatch(node.mark):

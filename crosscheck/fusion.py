@@ -14,14 +14,16 @@ from dataclasses import dataclass
 from crosscheck.dictionary import Dictionary
 from crosscheck.notation import parse
 from crosscheck.reading import Reading
+from crosscheck.spelling import respell
 
 Calibration = Mapping[str, float]
 """A weight for each feature, fitted to one pair of models by ``gaiji train calibration``."""
 
 _FLOOR = 1e-4
-"""The IDS mass credited to a character that no candidate describes."""
+"""The IDS mass credited to every character. A candidate with less says nothing."""
 _MARGIN_CAP = 0.15
-_LISTED = 6
+_LISTED, _LISTED_UNENCODED = 5, 2
+"""Even for an unencoded glyph, an editor wants to see the nearest characters."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def options(reading: Reading, dictionary: Dictionary, hidden: Collection[str] = 
     spelling: dict[str, str] = {}
     loose: set[str] = set()
     unencoded = []
-    for candidate in reading.ids:
+    likely = [c for c in reading.ids if c.canonical_log_mass > math.log(_FLOOR)] or reading.ids[:1]
+    for candidate in likely:
         match, share = (
             dictionary.match(parse(candidate.ids)),
             math.exp(candidate.canonical_log_mass),
@@ -84,7 +87,7 @@ def options(reading: Reading, dictionary: Dictionary, hidden: Collection[str] = 
             "log_mass": math.log(mass[char] + _FLOOR),
             "sharpness": _sharpness(mass[char]),
         }
-        found.append(Option(char, spelling.get(char) or dictionary.sequence(char), features))
+        found.append(Option(char, spelling.get(char, ""), features))
     for candidate, share in unencoded:
         features = {
             "unencoded": 1.0,
@@ -108,11 +111,22 @@ def suggest(
     logits = [sum(weights.get(k, 0.0) * v for k, v in option.features.items()) for option in found]
     odds = [math.exp(logit - max(logits)) for logit in logits]
     ranked = sorted(zip(odds, found, strict=True), key=lambda pair: -pair[0])
+    unencoded = [option for _, option in ranked if option.ids and not option.char][
+        :_LISTED_UNENCODED
+    ]
+    listed = [(odd, option) for odd, option in ranked if option.char or option in unencoded][
+        :_LISTED
+    ]
     return tuple(
-        Suggestion(option.char, option.ids, round(odd / sum(odds), 5))
-        for odd, option in ranked
-        if option.char or option.ids
-    )[:_LISTED]
+        Suggestion(
+            option.char,
+            respell(dictionary, option.ids, option.char)
+            if option.ids
+            else dictionary.sequence(option.char),
+            round(odd / sum(odds), 5),
+        )
+        for odd, option in listed
+    )
 
 
 # For models that nothing was fitted to: the product of their probabilities, against fixed doubts.

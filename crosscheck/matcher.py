@@ -13,13 +13,13 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import count, product
 
+from crosscheck.chart import END, START, Chart, Spans
 from crosscheck.conventions import FOLD_OF
 from crosscheck.graph import Graph
 from crosscheck.index import RUNS, Index
 from crosscheck.notation import Node
 
 _REMEMBERED = 20_000
-START, END = 0, 1
 
 Lattice = dict[int, list[tuple[Node, int]]]
 """The ways along a run: from each point, an operand and the point after it."""
@@ -44,6 +44,9 @@ class Matcher:
         self.labels = lru_cache(_REMEMBERED)(self._labels)
         self.characters = lru_cache(_REMEMBERED)(self._characters)
         self.expansions = lru_cache(_REMEMBERED)(self._expansions)
+        self.lattice = lru_cache(_REMEMBERED // 10)(self._lattice)
+        self._run_chart = lru_cache(100)(self._parse_run)
+        self._operand_chart = lru_cache(_REMEMBERED)(self._chart_operand)
         self.same = lru_cache(_REMEMBERED)(self._same)
 
     def _characters(self, tree: Node) -> frozenset[str]:
@@ -60,6 +63,12 @@ class Matcher:
     def direction(self, node: Node) -> str | None:
         """⿰ or ⿱ if the node is a run that may be regrouped with its neighbours."""
         return None if node.mark and self.tier < Tier.LOOSE else RUNS.get(node.head)
+
+    def flatten(self, direction: str, node: Node) -> list[Node]:
+        """The operands of a run, however it is bracketed."""
+        if self.direction(node) != direction:
+            return [node]
+        return [part for child in node.children for part in self.flatten(direction, child)]
 
     def _alike(self, char: str) -> Iterable[str]:
         return FOLD_OF.get(char, [char]) if self.tier >= Tier.CONVENTION else [char]
@@ -83,7 +92,7 @@ class Matcher:
         """The dictionary's trees with this node's shape."""
         numbers, loose = self._index.numbers, self.tier == Tier.LOOSE
         if direction := RUNS.get(node.head):
-            found = self._parse_run(direction, node.children)
+            found = set(self._run_chart(direction, node.children).labels.get((START, END), ()))
         else:
             heads = self._index.operators.get(node.head[0], []) if loose and node.children else []
             keys = product(heads or [node.head], *map(self.labels, node.children))
@@ -105,7 +114,7 @@ class Matcher:
         numbers = self._index.numbers
         return {numbers[a,] for char in chars for a in self._alike(char) if (a,) in numbers}
 
-    def lattice(self, direction: str, operands: Sequence[Node]) -> Lattice:
+    def _lattice(self, direction: str, operands: tuple[Node, ...]) -> Lattice:
         """Lay operands along a line, each beside its own sequences in the same direction."""
         lattice: Lattice = defaultdict(list)
         points = count(END + 1)
@@ -123,36 +132,46 @@ class Matcher:
                 start = stop
 
         lay(operands, START, END)
-        return lattice
+        return {END: [], **lattice}
 
-    def _parse_run(self, direction: str, operands: Sequence[Node]) -> set[int]:
-        """Chart-parse neighbouring spans, which finds 湖 in ⿰沽月."""
-        agenda = [
-            (start, stop, label)
-            for start, ways in self.lattice(direction, operands).items()
-            for node, stop in ways
-            for label in self.labels(node)
-        ]
-        starting: dict[int, set[tuple[int, int]]] = defaultdict(set)
-        stopping: dict[int, set[tuple[int, int]]] = defaultdict(set)
-        whole: set[int] = set()
+    def _parse_run(self, direction: str, operands: tuple[Node, ...]) -> Chart:
+        """Chart-parse neighbouring spans, which finds 湖 in ⿰沽月.
+
+        Each operand's own chart is remembered, so only spans that cross a seam are new.
+        """
+        chart, agenda, start = Chart(), [], START
+        for place, operand in enumerate(operands, 1):
+            stop = END if place == len(operands) else chart.new_point()
+            chart.include(self._operand_chart(direction, operand), start, stop)
+            if start != START:
+                agenda += [(start, last, chart.labels[start, last]) for last in chart.after[start]]
+            start = stop
+        numbers = self._index.numbers
         while agenda:
-            start, stop, label = agenda.pop()
-            if (stop, label) in starting[start]:
-                continue
-            starting[start].add((stop, label))
-            stopping[stop].add((start, label))
-            joins = [(first, stop, left, label) for first, left in stopping[start]]
-            joins += [(start, last, label, right) for last, right in starting[stop]]
+            start, stop, own = agenda.pop()
+            joins = [
+                (first, stop, chart.labels[first, start], own) for first in chart.before[start]
+            ]
+            joins += [(start, last, own, chart.labels[stop, last]) for last in chart.after[stop]]
             for first, last, left, right in joins:
-                if (found := self._index.numbers.get((direction, left, right))) is None:
-                    continue
-                if (first, last) == (START, END):
-                    whole.add(found)
-                else:
-                    spans = self._with_marks({found}) if self.tier == Tier.LOOSE else {found}
-                    agenda += [(first, last, name) for name in self._named(spans)]
-        return whole
+                found = {
+                    numbers[key] for key in product([direction], left, right) if key in numbers
+                }
+                if found and (first, last) != (START, END):
+                    found = self._named(
+                        self._with_marks(found) if self.tier == Tier.LOOSE else found
+                    )
+                if found and (new := chart.add(first, last, frozenset(found))):
+                    agenda.append((first, last, new))
+        return chart
+
+    def _chart_operand(self, direction: str, operand: Node) -> Spans:
+        chart = Chart()
+        chart.add(START, END, self.labels(operand))
+        for tree in self.expansions(operand.head) if operand.is_character else [operand]:
+            if self.direction(tree) == direction:
+                chart.include(self._run_chart(direction, tree.children).spans(), START, END)
+        return chart.spans()
 
     def _same(self, a: Node, b: Node) -> bool:
         """Whether two trees have an expansion in common, or spell the same component."""
@@ -168,7 +187,7 @@ class Matcher:
     def same_run(self, direction: str, a: Sequence[Node], b: Sequence[Node]) -> bool:
         if not a or not b:
             return not a and not b
-        ours, theirs = self.lattice(direction, a), self.lattice(direction, b)
+        ours, theirs = self.lattice(direction, tuple(a)), self.lattice(direction, tuple(b))
         waiting, reached = [(START, START)], set()
         while waiting:
             here, there = waiting.pop()

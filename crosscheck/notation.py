@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from crosscheck.errors import GaijiError
@@ -24,16 +25,27 @@ _TOKEN = re.compile(
     r"|#\([^()\s]+\)"
     r"|[^\x00-\xa0\s\ud800-\udfff][\ufe00-\ufe0f\U000e0100-\U000e01ef]?)"
 )
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\xa0\ud800-\udfff]")
 _CLOSERS = {"{": "}", "[": "]", "#": ")"}
 
 
-class IdsError(GaijiError, ValueError):
-    """A malformed IDS. ``position`` counts characters from 1."""
+FAULTS = {
+    "empty": "the IDS is empty",
+    "incomplete": "{found} lacks an operand at position {position}",
+    "surplus": "the IDS is already complete before “{found}” at position {position}",
+    "unclosed": "“{found}” at position {position} is never closed",
+    "unexpected": "unexpected “{found}” at position {position}",
+    "too_long": "the IDS passes the limit of {found} at position {position}",
+}
 
-    def __init__(self, problem: str, position: int) -> None:
-        super().__init__(f"{problem} at position {position}")
-        self.problem = problem
-        self.position = position
+
+class IdsError(GaijiError, ValueError):
+    """A malformed IDS. ``position`` counts characters from 1, and ``code`` is a key of `FAULTS`."""
+
+    def __init__(self, code: str, position: int, found: str = "") -> None:
+        self.code, self.position = code, position
+        self.found = _UNPRINTABLE.sub(lambda char: f"U+{ord(char[0]):04X}", found)
+        super().__init__(FAULTS[code].format(position=position, found=self.found))
 
 
 class Node(NamedTuple):
@@ -77,18 +89,19 @@ def arity(token: str) -> int:
     return ARITY.get(token[token.index("}") + 1] if token[0] == "{" else token[0], 0)
 
 
+@lru_cache(maxsize=4096)
 def parse(text: str) -> Node:
     """Read one whole IDS, or raise `IdsError`. Spaces between tokens are passed over."""
     tree, end = parse_prefix(text)
     if rest := text[end:].lstrip():
-        raise IdsError(f"the IDS is complete before {rest[0]!r}", len(text) - len(rest) + 1)
+        raise IdsError("surplus", len(text) - len(rest) + 1, rest[0])
     return tree
 
 
 def parse_prefix(text: str) -> tuple[Node, int]:
     """Read the IDS that `text` starts with, and say where it ends."""
     if len(text) > MAX_LENGTH:
-        raise IdsError(f"the IDS is longer than {MAX_LENGTH} characters", MAX_LENGTH + 1)
+        raise IdsError("too_long", MAX_LENGTH + 1, f"{MAX_LENGTH} characters")
     unfinished: list[tuple[str, str, list[Node]]] = []
     position = 0
     for _ in range(MAX_TOKENS):
@@ -112,17 +125,15 @@ def parse_prefix(text: str) -> tuple[Node, int]:
             unfinished.pop()
         else:
             return node, position
-    raise IdsError(f"the IDS has more than {MAX_TOKENS} parts", position + 1)
+    raise IdsError("too_long", position + 1, f"{MAX_TOKENS} parts")
 
 
 def _fault(text: str, position: int, operator: str) -> IdsError:
     if position == len(text):
-        problem = f"{operator} lacks an operand" if operator else "the IDS is empty"
-    elif (closer := _CLOSERS.get(text[position])) and closer not in text[position:]:
-        problem = f"{text[position]!r} is never closed by {closer!r}"
-    else:
-        problem = f"unexpected {text[position]!r}"
-    return IdsError(problem, position + 1)
+        return IdsError("incomplete" if operator else "empty", position + 1, operator)
+    found = text[position]
+    unclosed = found in _CLOSERS and _CLOSERS[found] not in text[position:]
+    return IdsError("unclosed" if unclosed else "unexpected", position + 1, found)
 
 
 def spell(operator: str, operands: Iterable[Node]) -> Node:

@@ -75,4 +75,4 @@ def _parse_sequence(text: str) -> Sequence:
         return Sequence(tree)
     if tags := _TAGS.fullmatch(text, end):
         return Sequence(tree, tuple(tags[1].split(",")))
-    raise IdsError(f"unexpected {text[end]!r} in {text}", end + 1)
+    raise IdsError("unexpected", end + 1, text[end])

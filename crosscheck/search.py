@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from crosscheck.chart import END, START
 from crosscheck.conventions import FOLD_OF, clean_component
 from crosscheck.dictionary import Dictionary
-from crosscheck.matcher import END, START, Matcher, Tier
+from crosscheck.matcher import Matcher, Tier
 from crosscheck.notation import ARITY, Node, parse
 
 WILDCARD = "？"
@@ -49,22 +50,16 @@ def _fits(matcher: Matcher, pattern: Node, node: Node) -> bool:
     if node.is_character:
         return any(_fits(matcher, pattern, tree) for tree in matcher.expansions(node.head))
     if (direction := matcher.direction(pattern)) and direction == matcher.direction(node):
-        return _run_fits(matcher, direction, _flat(matcher, direction, pattern), node.children)
+        return _run_fits(matcher, direction, matcher.flatten(direction, pattern), node.children)
     pairs = zip(pattern.children, node.children, strict=False)
     return pattern.head[0] == node.head[0] and all(_fits(matcher, *pair) for pair in pairs)
-
-
-def _flat(matcher: Matcher, direction: str, node: Node) -> list[Node]:
-    if matcher.direction(node) != direction:
-        return [node]
-    return [part for child in node.children for part in _flat(matcher, direction, child)]
 
 
 def _run_fits(
     matcher: Matcher, direction: str, pattern: Sequence[Node], operands: Sequence[Node]
 ) -> bool:
     """Along a run, a wildcard stands for one operand or several."""
-    lattice = matcher.lattice(direction, operands)
+    lattice = matcher.lattice(direction, tuple(operands))
     points = {START}
     for wanted in pattern:
         points = {stop for p in points for node, stop in lattice[p] if _fits(matcher, wanted, node)}

@@ -83,10 +83,10 @@ def judge(
         return Judgement(Verdict.UNREADABLE, Reason("unreadable", {"cause": cause}))
     suggestions = suggest(reading, dictionary, calibration)
     verdict, code, values = _conclude(reading, dictionary, suggestions[0], agree_at)
-    firsts = {
-        "ids": str(dictionary.plain(parse(reading.ids[0].ids))),
-        "char": reading.unicode[0].char,
-    }
+    ids, char = reading.ids[0].ids, reading.unicode[0].char
+    if verdict == Verdict.AGREE:
+        ids = suggestions[0].ids
+    firsts = {"ids": str(dictionary.plain(parse(ids))), "char": char}
     return Judgement(verdict, Reason(code, firsts | values), suggestions)
 
 

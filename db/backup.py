@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, MetaData, create_engine, insert, select
@@ -11,6 +12,11 @@ from sqlalchemy.exc import DBAPIError
 
 from crosscheck.files import replacing
 from db.database import Database, DatabaseError
+
+
+def backup_name(database: Database) -> Path:
+    stem = database.path or database.url.database or "gaiji"
+    return Path(f"{stem}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
 
 
 def back_up(database: Database, target: Path) -> None:

@@ -20,7 +20,7 @@ Order = Literal["confident", "doubtful", "frequent", "random"]
 @dataclass(frozen=True)
 class Filter:
     state: str = "waiting"
-    """``waiting``, ``all``, ``pending``, or a decision's status."""
+    """``waiting``, ``agreed`` (and seen by no editor), ``all``, or a decision's status."""
     verdicts: tuple[str, ...] = ()
     source_id: int | None = None
     editor: str = ""
@@ -34,11 +34,6 @@ class Filter:
 def count(database: Database, wanted: Filter, editor: str) -> int:
     with database.read() as connection:
         return connection.execute(_matching(wanted, editor, func.count())).scalar_one()
-
-
-def page(database: Database, wanted: Filter, editor: str, size: int, number: int = 0) -> list[int]:
-    with database.read() as connection:
-        return list(connection.scalars(_in_order(wanted, editor).limit(size).offset(size * number)))
 
 
 def take(
@@ -108,7 +103,11 @@ def _matching(wanted: Filter, editor: str, column: ColumnElement[Any]) -> Select
         query = query.where(glyphs.c.waiting == true(), not_own)
     else:
         query = query.where(glyphs.c.uses > 0, glyphs.c.verdict.is_not(None))
-        if wanted.state != "all":
+        if wanted.state == "agreed":
+            query = query.where(
+                glyphs.c.verdict == "agree", glyphs.c.status == "pending", ~glyphs.c.waiting
+            )
+        elif wanted.state != "all":
             query = query.where(glyphs.c.status == wanted.state)
     if wanted.verdicts:
         query = query.where(glyphs.c.verdict.in_(wanted.verdicts))

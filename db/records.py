@@ -21,6 +21,8 @@ class Status(StrEnum):
     DEFERRED = "deferred"
 
 
+HERE = "\ufffc"
+"""Stands for the glyph in the text around it."""
 VERIFIED = frozenset({Status.EXACT, Status.VARIANT, Status.UNENCODED, Status.NOT_HAN})
 
 

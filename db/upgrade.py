@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import logging
-from datetime import UTC, datetime
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 
-from db.backup import back_up
+from db.backup import back_up, backup_name
 from db.database import Database, DatabaseError
 
 log = logging.getLogger(__name__)
@@ -26,9 +25,7 @@ def upgrade(database: Database, revision: str | None) -> None:
             raise DatabaseError(
                 f"{database.name} was made by a newer release of gaiji; upgrade gaiji"
             )
-        stem = database.path or Path(database.url.database or "gaiji")
-        copy = Path(f"{stem}.{revision}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
-        back_up(database, copy)
+        back_up(database, copy := backup_name(database))
         log.warning("upgrading %s; its backup is %s", database.name, copy)
     with database.write() as connection:
         config.attributes["connection"] = connection

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from models.ids_network import DecoderState, IdsNetwork
+from models.ids_network import DecoderState, IdsNetwork, Seating
 from models.vocabulary import BOS, EOS, Vocabulary
 
 
@@ -33,22 +33,32 @@ def beam_search(
     tokens = torch.full((count, 1, 1), BOS, device=device)  # (images, beams, length)
     scores = torch.zeros(count, 1, device=device)
     slots = torch.ones(count, 1, dtype=torch.long, device=device)
+    live = images
 
     for room in range(max_length, 0, -1):
-        last = tokens[..., -1].reshape(-1, 1)
+        seating = Seating(live, tokens.shape[1])
+        last = tokens[..., -1].flatten()[live, None]
         steps = [
-            network.decode(last, state) for network, state in zip(networks, states, strict=True)
+            net.decode(last, state, seating) for net, state in zip(networks, states, strict=True)
         ]
-        allowed = vocabulary.allowed(slots, room)
-        log_p = _average([logits.view(allowed.shape) for logits, _ in steps], allowed)
+        log_p = _average(
+            [logits[:, 0] for logits, _ in steps], vocabulary.allowed(slots.flatten()[live], room)
+        )
         # A finished tree stays in the beam by taking <EOS>, its only choice, at no cost.
-        totals = (scores[..., None] + log_p).flatten(1)
+        choices = min(width, len(vocabulary))
+        gains = torch.full((slots.numel(), choices), -torch.inf, device=device)
+        gains[:, 0] = 0
+        options = torch.full_like(gains, EOS, dtype=torch.long)
+        gains[live], options[live] = log_p.topk(choices)
+        totals = (scores[..., None] + gains.view(*scores.shape, -1)).flatten(1)
         scores, best = totals.topk(min(width, totals.shape[1]))
-        parents, chosen = best // len(vocabulary), best % len(vocabulary)
+        parents, chosen = best // choices, options.view(totals.shape).gather(1, best)
         opened = slots.gather(1, parents) + arities[chosen] - 1
         slots = torch.where((chosen == EOS) | scores.isinf(), 0, opened)
         rows = torch.arange(len(images), device=device)[:, None]
-        ancestors = rows * tokens.shape[1] + parents
+        decoded_as = torch.zeros(len(gains), dtype=torch.long, device=device)
+        decoded_as[live] = torch.arange(len(live), device=device)
+        ancestors = decoded_as[rows * tokens.shape[1] + parents]
         tokens = torch.cat([tokens[rows, parents], chosen[..., None]], -1)
 
         going = slots.any(1)
@@ -62,9 +72,17 @@ def beam_search(
         if not going.any():
             break
         kept = None if going.all() else going.nonzero()[:, 0]
-        states = [state.select(kept, ancestors[going].flatten()) for _, state in steps]
         images, tokens, scores, slots = images[going], tokens[going], scores[going], slots[going]
+        live = _unfinished(slots.flatten())
+        states = [state.select(kept, ancestors[going].flatten()[live]) for _, state in steps]
     return results
+
+
+def _unfinished(slots: Tensor) -> Tensor:
+    """The hypotheses to decode. Finished ones round up the count: each new shape compiles a kernel."""
+    count = int(slots.count_nonzero())
+    step = 8 if count < 64 else 32
+    return (slots == 0).argsort(stable=True)[: count + -count % step]
 
 
 def _average(logits: Sequence[Tensor], allowed: Tensor) -> Tensor:

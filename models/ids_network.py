@@ -17,7 +17,7 @@ KeysValues = tuple[Tensor, Tensor]
 
 @dataclass
 class DecoderState:
-    """What decoding keeps between steps. Each image may have several hypotheses, side by side."""
+    """What decoding keeps between steps."""
 
     memory: list[KeysValues]
     """For each layer, or once for all of them: one row an image."""
@@ -35,16 +35,25 @@ def _rows(pairs: list[KeysValues], rows: Tensor | None) -> list[KeysValues]:
     return [(k.index_select(0, rows), v.index_select(0, rows)) for k, v in pairs]
 
 
+@dataclass(frozen=True)
+class Seating:
+    """Where each hypothesis sits in a grid of images by beams, in which seats may be empty."""
+
+    seats: Tensor
+    beams: int
+
+
 def _split_heads(x: Tensor, heads: int) -> Tensor:
-    return x.unflatten(-1, (heads, -1)).transpose(1, 2).contiguous()
+    return x.unflatten(-1, (heads, -1)).transpose(1, 2).contiguous().float()
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
-    """Written out because, on a CPU, the fused kernel trains five times slower at these sizes."""
-    scores = q * q.shape[-1] ** -0.5 @ k.transpose(-1, -2)
-    if causal:
-        scores = scores + scores.new_full(scores.shape[-2:], -torch.inf).triu(1)
-    return scores.softmax(-1) @ v
+    """Written out, in full precision: at these sizes a CPU's bfloat16 kernels are far slower."""
+    with torch.autocast(q.device.type, enabled=False):
+        scores = q * q.shape[-1] ** -0.5 @ k.transpose(-1, -2)
+        if causal:
+            scores = scores + scores.new_full(scores.shape[-2:], -torch.inf).triu(1)
+        return (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)
 
 
 class DecoderLayer(nn.Module):
@@ -62,18 +71,21 @@ class DecoderLayer(nn.Module):
         self.compress = nn.Linear(architecture.feedforward, width)
 
     def forward(
-        self, x: Tensor, memory: KeysValues, past: KeysValues | None
+        self, x: Tensor, memory: KeysValues, past: KeysValues | None, seating: Seating | None
     ) -> tuple[Tensor, KeysValues]:
         q, k, v = (_split_heads(t, self.heads) for t in self.self_in(self.norms[0](x)).chunk(3, -1))
         if past is not None:
             k, v = torch.cat([past[0], k], 2), torch.cat([past[1], v], 2)
-        seen = _attend(q, k, v, causal=past is None)
-        x = x + self.self_out(seen.transpose(1, 2).flatten(2))
+        x = x + self.self_out(_attend(q, k, v, causal=past is None))
 
-        # An image's hypotheses are folded into one row of queries, so its keys are never copied.
-        q = self.cross_in(self.norms[1](x)).reshape(len(memory[0]), -1, x.shape[-1])
+        q = self.cross_in(self.norms[1](x))
+        if (
+            seating
+        ):  # An image's hypotheses become one row of queries, so its keys are never copied.
+            grid = q.new_zeros(len(memory[0]) * seating.beams, q.shape[-1])
+            q = grid.index_copy_(0, seating.seats, q[:, 0]).unflatten(0, (-1, seating.beams))
         seen = _attend(_split_heads(q, self.heads), *memory)
-        x = x + self.cross_out(seen.transpose(1, 2).reshape(x.shape))
+        x = x + self.cross_out(seen.flatten(0, 1)[seating.seats, None] if seating else seen)
         return x + self.compress(F.gelu(self.expand(self.norms[2](x)))), (k, v)
 
 
@@ -111,17 +123,22 @@ class IdsNetwork(nn.Module):
         pairs = (project(cells).chunk(2, -1) for project in self.memory_in)
         return DecoderState([(_split_heads(k, heads), _split_heads(v, heads)) for k, v in pairs])
 
-    def decode(self, tokens: Tensor, state: DecoderState) -> tuple[Tensor, DecoderState]:
+    def decode(
+        self, tokens: Tensor, state: DecoderState, seating: Seating | None = None
+    ) -> tuple[Tensor, DecoderState]:
         """The logits that follow each token: (H, T) to (H, T, vocabulary).
 
-        H is a multiple of the number of images. Once `state` has a past, T is 1.
+        Each image has one hypothesis, or else `seating` says whose each is. With a seating or a
+        past, T is 1.
         """
         start = state.past[0][0].shape[2] if state.past else 0
         x = F.embedding(tokens, self.token_embedding) * 4
         x = x + self.position_embedding[start : start + tokens.shape[1]]
         past = []
         for n, layer in enumerate(self.layers):
-            x, own = layer(x, state.memory[n % len(state.memory)], state.past[n] if start else None)
+            x, own = layer(
+                x, state.memory[n % len(state.memory)], state.past[n] if start else None, seating
+            )
             past.append(own)
         logits = F.linear(self.norm(x), self.token_embedding, self.token_bias)
         return logits, DecoderState(state.memory, past)

@@ -2,8 +2,8 @@
 
 The model card's steps are: composite onto white, invert if the border is dark, crop to the ink,
 and fit it to a square. Three additions leave the card's own input as it is: one-colour ink is
-read from the transparency, levels are stretched before cropping so that pale ink counts, and a
-dark border inverts the image only when most of it is dark, which spares a tightly cropped 国.
+read from the transparency, levels are stretched before cropping so that pale ink counts, and the
+border is not taken for the paper where it is a stroke, as in a tightly cropped 国.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ def crop_ink(image: Image.Image) -> Image.Image:
     if lightest - darkest < _MIN_CONTRAST:
         raise BadGlyph("the image is blank")
     middle = (darkest + lightest + 1) // 2
-    if counts[:middle].sum() > counts[middle:].sum() and _border_level(grey) < middle:
+    if _is_light_on_dark(np.asarray(grey) < middle):
         grey, counts, middle = ImageOps.invert(grey), counts[::-1], 256 - middle
 
     ink, paper = _quantile(counts[:middle], 0.1), middle + _quantile(counts[middle:], 0.5)
@@ -74,9 +74,24 @@ def _grey(image: Image.Image) -> Image.Image:
     return Image.composite(grey, Image.new("L", grey.size, 255), alpha)
 
 
-def _border_level(grey: Image.Image) -> float:
-    pixels = np.asarray(grey)
-    return float(np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])))
+def _is_light_on_dark(dark: NDArray[np.bool_]) -> bool:
+    """The border is the paper, unless the crop is tight. Strokes are then the thinner of the two."""
+    border = np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]]).mean()
+    share = dark.mean()
+    if (border < 0.5 and share < 0.5) or (border > 0.5 and share > 0.8):
+        return bool(border > 0.5)
+    step = max(dark.shape) // 200 + 1
+    ratio = _thickness(dark[::step, ::step]) / max(_thickness(~dark[::step, ::step]), 1)
+    # The more the border is of one tone, the more it takes to overrule it.
+    return bool(ratio > (0.7 if border > 0.97 else 1 if border > 0.5 else 2))
+
+
+def _thickness(area: NDArray[np.bool_]) -> int:
+    """The side of the largest square that fits inside."""
+    side = 0
+    while area.any():
+        area, side = area[1:, 1:] & area[1:, :-1] & area[:-1, 1:] & area[:-1, :-1], side + 1
+    return side
 
 
 def _quantile(counts: NDArray[np.int64], share: float) -> int:

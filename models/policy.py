@@ -26,13 +26,19 @@ class OutputPolicy:
             tree = parse("".join(hypothesis.tokens))
             prepared = self._dictionary.prepare(tree)
             for _, other, members in groups:
-                if (prepared.children or other.children) and self._matcher.same(prepared, other):
+                if self._equivalent(prepared, other):
                     members.append(hypothesis)
                     break
             else:
                 groups.append((tree, prepared, [hypothesis]))
         merged = [self._candidate(tree, members) for tree, _, members in groups]
         return sorted(merged, key=lambda candidate: -candidate.canonical_log_mass)
+
+    def _equivalent(self, a: Node, b: Node) -> bool:
+        direction = self._matcher.direction(a)
+        if direction and direction == self._matcher.direction(b):
+            return self._matcher.same_parts(a, b)  # The common case, which needs no parsing.
+        return bool(a.children or b.children) and self._matcher.same(a, b)
 
     def _candidate(self, tree: Node, members: list[Hypothesis]) -> IdsCandidate:
         tokens, best = members[0]

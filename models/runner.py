@@ -77,8 +77,6 @@ class Runner:
                 network.encode(stack(inks, network.architecture, self._device))
                 for network in self._networks
             ]
-        # Scores are sums of small log probabilities, so the decoder keeps full precision.
-        states = [DecoderState([(k.float(), v.float()) for k, v in s.memory]) for s in states]
         found = self._search(states, _BEAM)
         if short := [n for n, candidates in enumerate(found) if len(candidates) < _CANDIDATES]:
             rows = torch.tensor(short, device=self._device)
@@ -88,5 +86,6 @@ class Runner:
         return [tuple(candidates[:_CANDIDATES]) for candidates in found]
 
     def _search(self, states: Sequence[DecoderState], width: int) -> list[list[IdsCandidate]]:
-        hypotheses = beam_search(self._networks, states, self._vocabulary, width)
+        with fast_precision(self._device):
+            hypotheses = beam_search(self._networks, states, self._vocabulary, width)
         return [self._policy.apply(own) for own in hypotheses]

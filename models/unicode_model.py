@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import torch
 from PIL import Image
+from torch import Tensor
+from torch.nn import functional as F
 
 from crosscheck.reading import CharCandidate
 from crosscheck.unicode import is_unified
 from models.checkpoint import UnicodeCheckpoint
-from models.device import fast_precision, find_device, freeze, stack
+from models.device import fast_precision, find_device, freeze, has_bfloat16, stack
+
+_BLOCK, _SPARE_BLOCKS = 16, 5
 
 UnicodeResult = tuple[tuple[CharCandidate, ...], CharCandidate | None]
 """The best ideographs, and the best sign that is not one."""
@@ -25,9 +30,10 @@ class UnicodeModel:
         freeze(self._network, self._device)
         han = torch.tensor([is_unified(label) for label in checkpoint.labels])
         self._tables = [
-            (
-                [checkpoint.labels[n] for n in rows.nonzero()[:, 0].tolist()],
-                checkpoint.prototypes[rows].to(self._device),
+            _Table(
+                list(compress(checkpoint.labels, rows.tolist())),
+                checkpoint.prototypes[rows],
+                self._device,
             )
             for rows in (han, ~han)
         ]
@@ -36,15 +42,41 @@ class UnicodeModel:
     def read(self, inks: Sequence[Image.Image], count: int = 5) -> list[UnicodeResult]:
         with fast_precision(self._device):
             vectors = self._network(stack(inks, self._network.architecture, self._device))
-        han, signs = (_nearest(vectors, *table, count) for table in self._tables)
+        han, signs = (table.nearest(vectors, count) for table in self._tables)
         return [(own, next(iter(sign), None)) for own, sign in zip(han, signs, strict=True)]
 
 
-def _nearest(
-    vectors: torch.Tensor, labels: list[str], prototypes: torch.Tensor, count: int
-) -> list[tuple[CharCandidate, ...]]:
-    scores, numbers = (vectors @ prototypes.T).topk(min(count, len(labels)))
-    return [
-        tuple(CharCandidate(labels[n], round(score, 5)) for score, n in zip(*row, strict=True))
-        for row in zip(scores.tolist(), numbers.tolist(), strict=True)
-    ]
+class _Table:
+    """Searched in two passes: roughly for the best few blocks of prototypes, then exactly in those."""
+
+    def __init__(self, labels: list[str], prototypes: Tensor, device: torch.device) -> None:
+        self._labels = labels
+        padded = F.pad(prototypes, (0, 0, 0, -len(labels) % _BLOCK)).to(device)
+        self._blocks = padded.unflatten(0, (-1, _BLOCK))
+        rough = padded.bfloat16() if has_bfloat16(device) else padded
+        self._rough = rough.split(
+            256 * _BLOCK
+        )  # Pieces whose scores stay in the processor's cache.
+
+    def nearest(self, vectors: Tensor, count: int) -> list[tuple[CharCandidate, ...]]:
+        if not self._labels:
+            return [()] * len(vectors)
+        query = vectors.T.to(self._rough[0].dtype).contiguous()
+        peaks = torch.cat(
+            [(piece @ query).unflatten(0, (-1, _BLOCK)).amax(1) for piece in self._rough]
+        )
+        blocks = peaks.T.float().topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
+        numbers = (blocks[..., None] * _BLOCK + torch.arange(_BLOCK, device=blocks.device)).flatten(
+            1
+        )
+        exact = (self._blocks[blocks].flatten(1, 2) @ vectors[..., None])[..., 0]
+        scores, places = exact.where(numbers < len(self._labels), -1).topk(
+            min(count, len(self._labels))
+        )
+        return [
+            tuple(
+                CharCandidate(self._labels[n], round(score, 5))
+                for score, n in zip(*row, strict=True)
+            )
+            for row in zip(scores.tolist(), numbers.gather(1, places).tolist(), strict=True)
+        ]

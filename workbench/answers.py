@@ -1,12 +1,11 @@
-"""From what an editor typed to an answer that can be stored, and what to warn them of."""
+"""From what an editor typed to an answer that can be stored."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 
-from crosscheck import Dictionary, IdsError, parse
-from crosscheck.conventions import clean_char
+from crosscheck import Dictionary, parse
 from crosscheck.errors import GaijiError
 from crosscheck.unicode import without_selectors
 from db.records import Answer, Status
@@ -22,7 +21,6 @@ PROBLEMS = {
     "needs_ids": "this decision needs an IDS",
     "one_char": "“{char}” is not one character; longer replacement text goes with not_han",
     "lost_char": "“{char}” is what is left of a character saved in a narrow encoding; save as UTF-8",
-    "bad_ids": "the IDS is malformed: {cause}",
 }
 
 
@@ -72,7 +70,7 @@ def make_answer(
     text: str = "",
     comment: str = "",
 ) -> Answer:
-    """Keep what the status calls for, as it was typed, or raise `AnswerError`."""
+    """Keep what the status calls for, as it was typed, or raise `AnswerError` or `IdsError`."""
     char = one_character(char) if status in (Status.EXACT, Status.VARIANT) else ""
     if not char and status in (Status.EXACT, Status.VARIANT):
         raise AnswerError("needs_char")
@@ -82,14 +80,6 @@ def make_answer(
     if not ids and status in (Status.VARIANT, Status.UNENCODED):
         raise AnswerError("needs_ids")
     ids = ids or dictionary.sequence(char)
-    try:
-        plain = ids and str(dictionary.plain(parse(ids)))
-    except IdsError as error:
-        raise AnswerError("bad_ids", cause=error) from None
+    plain = ids and str(dictionary.plain(parse(ids)))
     text = storable(text) if status == Status.NOT_HAN else ""
     return Answer(status, char, plain, ids, text, storable(comment))
-
-
-def disagrees(dictionary: Dictionary, ids: str, char: str) -> bool:
-    """Whether an IDS fails to describe the character that it is given for."""
-    return clean_char(char) not in dictionary.lookup(ids)

@@ -60,6 +60,7 @@ class Score:
         self.verdicts[judgement.verdict] += 1
         self.counts.update(
             glyphs=1,
+            labelled=bool(char or label.ids),
             ids_first=any(ids[:1]),
             ids_in_five=any(ids),
             unicode_first=any(chars[:1]),

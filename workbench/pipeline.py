@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -49,10 +50,14 @@ class Checker:
     def recogniser(self) -> Recogniser:
         import torch
 
+        from models.device import keep_freed_memory
         from models.recogniser import Recogniser
 
+        keep_freed_memory()
         torch.set_num_threads(max(1, _cores() // _workers()))
-        return Recogniser(self.models, self.dictionary)
+        recogniser = Recogniser(self.models, self.dictionary)
+        gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.
+        return recogniser
 
     def judge(self, reading: Reading) -> Result:
         return Result.of(reading, self.dictionary, self.recogniser.calibration, self.agree_at)

@@ -48,7 +48,7 @@ def accepted(row: Row, rows: Mapping[str, Row], keep: Callable[[str], bool]) -> 
     found = (
         tokens
         for sequence in row.sequences
-        for tokens in _write_out(sequence.tree, rows, keep, frozenset(row.char))
+        for tokens in _write_out(sequence.tree, rows, keep, (row.char,))
     )
     return list(dict.fromkeys(found))
 
@@ -59,16 +59,16 @@ def _is_special(tree: Node) -> bool:
 
 
 def _write_out(
-    node: Node, rows: Mapping[str, Row], keep: Callable[[str], bool], inside: frozenset[str]
+    node: Node, rows: Mapping[str, Row], keep: Callable[[str], bool], inside: tuple[str, ...]
 ) -> list[Tokens]:
-    if node.is_character and node.head in rows and not keep(node.head):
+    if node.is_character and node.head in rows and not keep(node.head) and inside.count(node.head) < 2:
         row = rows[node.head]
         # A row that refers to itself means its own first sequence.
         sequences = row.primary[: 1 if node.head in inside else None]
         ways = (
             tokens
             for sequence in sequences
-            for tokens in _write_out(sequence.tree, rows, keep, inside | {node.head})
+            for tokens in _write_out(sequence.tree, rows, keep, (*inside, node.head))
         )
     else:
         parts = [_write_out(child, rows, keep, inside) for child in node.children]

@@ -33,7 +33,6 @@ from models.training.unicode_task import UnicodeTask
 from models.unicode_network import UnicodeNetwork
 
 log = logging.getLogger(__name__)
-_CALIBRATION_EXAMPLES = 10_000
 
 
 @dataclass
@@ -48,6 +47,8 @@ class Trainer:
     """Where the recipes depart from those of the shipped weights."""
     sample: int | None = None
     device: str = "cpu"
+    examples: int = 10_000
+    """How many glyphs the calibration is fitted to."""
 
     def ids(self) -> Path:
         recipe = replace(IDS_RECIPE, **self.changes)
@@ -81,7 +82,7 @@ class Trainer:
     def calibration(self) -> Path:
         # A typeface that the models never saw keeps them from looking surer than they are.
         banks = [self._bank(faces, COMPACT) for faces in (fonts.TRAINING, [fonts.CALIBRATION])]
-        count = min(_CALIBRATION_EXAMPLES, self.sample or _CALIBRATION_EXAMPLES)
+        count = min(self.examples, self.sample or self.examples)
         calibrate(
             self.output, banks, self.dictionary, count, self.changes.get("seed", 0), self.device
         )

@@ -8,7 +8,6 @@ import sys
 
 import click
 
-from crosscheck.errors import GaijiError
 from workbench.cli import checking, dictionary, mappings, reviewing, training
 
 _INTERRUPTED = 130
@@ -47,9 +46,13 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         click.echo("gaiji: interrupted; what was already stored is kept", err=True)
         sys.exit(_INTERRUPTED)
-    except GaijiError as error:
-        sys.exit(f"gaiji: {error}")
     except OSError as error:
         sys.exit(
             f"gaiji: {error.filename}: {error.strerror}" if error.filename else f"gaiji: {error}"
         )
+    except Exception as error:
+        from crosscheck.errors import GaijiError
+
+        if not isinstance(error, GaijiError):
+            raise
+        sys.exit(f"gaiji: {error}")

@@ -43,7 +43,12 @@ def check(
 
 
 def run_check(
-    paths: Sequence[Path], db: str, checker: Checker, again: bool = False, every_image: bool = False
+    paths: Sequence[Path],
+    db: str,
+    checker: Checker,
+    again: bool = False,
+    every_image: bool = False,
+    name: str = "",
 ) -> int:
     from crosscheck.verdict import Verdict
     from db.database import Database
@@ -59,6 +64,7 @@ def run_check(
         for path in paths:
             try:
                 source = open_source(path, every_image)
+                source.name = name or source.name
                 with bar(f"reading {path.name}", "images") as reading:
                     glyph_ids |= (own := take_in(database, source, reading.update))
             except SourceError as error:

@@ -1,1 +1,156 @@
-"""review."""
+"""review, demo, and looking after a team's database."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from workbench.cli import options
+from workbench.cli.checking import run_check
+from workbench.cli.output import warn
+
+if TYPE_CHECKING:
+    from workbench.pipeline import Checker
+    from workbench.review.access import Access
+
+_port = click.option(
+    "--port", type=click.IntRange(1, 65535), metavar="N", help="[default: the first free from 8501]"
+)
+_no_browser = click.option(
+    "--no-browser", is_flag=True, help="Print the address, and open nothing."
+)
+
+
+@click.command()
+@options.database
+@_port
+@_no_browser
+@options.editor
+@options.fonts
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--login", is_flag=True, help="Editors log in by OIDC, set up in .streamlit/secrets.toml."
+)
+@click.option(
+    "--user-header", metavar="NAME", help="A trusted proxy names the editor in this header."
+)
+@click.option("--no-auth", is_flag=True, help="Let in anyone who can reach the port.")
+@options.checker
+def review(
+    db: str,
+    port: int | None,
+    no_browser: bool,
+    editor: str,
+    fonts: Sequence[Path],
+    host: str,
+    login: bool,
+    user_header: str | None,
+    no_auth: bool,
+    checker: Checker,
+) -> None:
+    """Open the review queue in a browser.
+
+    \b
+    gaiji review --editor Mei
+    gaiji review --db postgresql://db/gaiji --user-header X-Remote-User
+    """
+    from workbench.review.access import Access, is_loopback
+
+    access = Access(host, editor, login, user_header, no_auth)
+    if sum((login, bool(user_header), no_auth)) > 1:
+        raise click.UsageError("choose one of --login, --user-header and --no-auth")
+    if access.local_only and not is_loopback(host):
+        raise click.UsageError(f"listening on {host} needs --login, --user-header or --no-auth")
+    if no_auth:
+        warn("warning: anyone who can reach this port can read and decide glyphs, under any name")
+    elif user_header and not is_loopback(host):
+        warn(f"warning: let only the proxy reach this port, as anyone else can forge {user_header}")
+    _serve(db, checker, fonts, access, port, no_browser)
+
+
+@click.command()
+@click.option("--db", default="gaiji-demo.db", show_default=True, metavar="DB")
+@_port
+@_no_browser
+@options.editor
+@options.fonts
+@options.checker
+def demo(
+    db: str,
+    port: int | None,
+    no_browser: bool,
+    editor: str,
+    fonts: Sequence[Path],
+    checker: Checker,
+) -> None:
+    """Check the bundled glyphs, then open the review queue."""
+    from crosscheck.files import bundled
+    from workbench.review.access import Access
+
+    glyphs = bundled("workbench", "data/demo")
+    run_check([glyphs / "images"], db, checker, name="demo")
+    _serve(
+        db, checker, [*fonts, glyphs / "characters.woff"], Access(editor=editor), port, no_browser
+    )
+
+
+def _serve(
+    db: str,
+    checker: Checker,
+    fonts: Sequence[Path],
+    access: Access,
+    port: int | None,
+    no_browser: bool,
+) -> None:
+    from db.database import Database
+    from workbench.fonts import find_fonts
+    from workbench.review.bench import Bench
+    from workbench.review.server import serve
+
+    with Database(db, create=True) as database:
+        bench = Bench(database, checker, find_fonts(fonts), access)
+        if lacking := bench.fonts.lacking():
+            warn(
+                f"no font has {lacking:,} of the ideographs; install Jigmo, or name a font with --font"
+            )
+        serve(
+            bench,
+            port,
+            not no_browser,
+            lambda url: click.echo(f"Reviewing {database.name} at {url} (Ctrl-C stops)"),
+        )
+
+
+@click.command()
+@options.database
+@click.option(
+    "-o", "--output", type=options.PATH, metavar="FILE", help="[default: named after the time]"
+)
+def backup(db: str, output: Path | None) -> None:
+    """Copy the database as it is at one moment, even while it is in use.
+
+    The copy is an SQLite file, which --db opens.
+    """
+    from db.backup import back_up, backup_name
+    from db.database import Database
+
+    with Database(db) as database:
+        back_up(database, output := output or backup_name(database))
+    click.echo(output)
+
+
+@click.command("second-review")
+@click.argument("setting", type=click.Choice(["on", "off"]))
+@options.database
+def second_review(setting: str, db: str) -> None:
+    """Count a glyph as verified only when two editors concur."""
+    from db.database import Database
+    from db.progress import progress
+    from db.summary import set_second_review
+
+    with Database(db) as database:
+        set_second_review(database, setting == "on")
+        click.echo(f"Second review is {setting}; {progress(database).waiting:,} to review")

@@ -65,11 +65,13 @@ def train(
 
     from crosscheck.locate import find_dictionary
     from models.architecture import CARD, COMPACT
+    from models.device import keep_freed_memory
     from models.folder import WeightsFolder
     from models.training.train import Trainer
     from workbench.fonts import training_folders
 
     logging.getLogger("models.training").setLevel(logging.INFO)
+    keep_freed_memory()
     torch.set_num_threads(threads)
     trainer = Trainer(
         WeightsFolder(output),
@@ -120,16 +122,19 @@ def evaluate(
 
 def _show(name: str, kind: str, score: Score) -> None:
     counts = score.counts
-    share = {key: f"{count / counts['glyphs']:.1%}" for key, count in counts.items()}
     click.echo(f"{name}: {counts['glyphs']:,} {kind} glyphs")
-    click.echo(f"  IDS         first {share['ids_first']}, in five {share['ids_in_five']}")
-    if kind == "encoded":
+    # An unencoded glyph without an IDS for its label can show only that it was not agreed.
+    if labelled := counts["labelled"]:
+        share = {key: f"{count / labelled:.1%}" for key, count in counts.items()}
+        click.echo(f"  IDS         first {share['ids_first']}, in five {share['ids_in_five']}")
+        if kind == "encoded":
+            click.echo(
+                f"  Unicode     first {share['unicode_first']}, in five {share['unicode_in_five']}"
+            )
         click.echo(
-            f"  Unicode     first {share['unicode_first']}, in five {share['unicode_in_five']}"
+            f"  suggestion  first {share['suggestion_first']}, listed {share['suggestion_listed']}"
         )
+    agreed = counts["agree"]
     click.echo(
-        f"  suggestion  first {share['suggestion_first']}, listed {share['suggestion_listed']}"
-    )
-    click.echo(
-        f"  agree       on {share['agree']}: {counts['agree_right']:,} of {counts['agree']:,} right"
+        f"  agree       on {agreed / counts['glyphs']:.1%}: {counts['agree_right']:,} of {agreed:,} right"
     )

@@ -1,0 +1,138 @@
+"""The real review server, and an editor who drives it in Chromium."""
+
+import shutil
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from tests.postgresql import free_port
+from tests.support import DEMO, GAIJI
+from workbench.review.desk import GLANCE
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+
+
+@contextmanager
+def serving(*arguments, command=(*GAIJI, "review"), port=None, **options):
+    port = port or free_port()
+    line = [
+        *command,
+        "--port",
+        port,
+        "--no-browser",
+        "--font",
+        DEMO / "characters.woff",
+        *arguments,
+    ]
+    with subprocess.Popen(list(map(str, line)), **options) as server:
+        server.url = f"http://127.0.0.1:{port}"
+        try:
+            for _ in range(1200):
+                try:
+                    urllib.request.urlopen(f"{server.url}/_stcore/health").close()
+                    break
+                except urllib.error.HTTPError as refusal:
+                    refusal.close()
+                    break
+                except OSError:
+                    assert server.poll() is None, "the server stopped"
+                    time.sleep(0.1)
+            yield server
+        finally:
+            server.kill()
+
+
+@contextmanager
+def chromium(*arguments, **options):
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*_QUIET, *arguments], **options
+        )
+
+
+class Editor:
+    def __init__(self, browser, url, **options):
+        self.page = browser.new_page(viewport={"width": 1366, "height": 768}, **options)
+        self.page.set_default_timeout(30_000)
+        self.page.goto(url)
+
+    def idle(self):
+        self.page.wait_for_timeout(150)
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+
+    def look(self):
+        """Wait as long as it takes a person to see what is there."""
+        self.page.wait_for_selector(".status")
+        self.idle()
+        self.page.wait_for_timeout(GLANCE * 1000)
+
+    @property
+    def glyph(self):
+        return int(self.page.locator("figure[data-glyph]").first.get_attribute("data-glyph"))
+
+    def press(self, key):
+        self.look()
+        self.page.keyboard.press(key)
+
+    def sees(self, text):
+        self.page.get_by_text(text).first.wait_for()
+
+    def view(self, name):
+        self.page.get_by_role("radio", name=name).or_(
+            self.page.get_by_role("button", name=name, exact=True)
+        ).first.click()
+        self.idle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option).click()
+        self.idle()
+
+    def field(self, label):
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
+    def type(self, label, text):
+        self.field(label).fill(text)
+        self.idle()
+
+    def search(self, text):
+        box = self.page.get_by_placeholder("File name, character or component")
+        box.fill(text)
+        box.press("Enter")
+        self.idle()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    pytest.importorskip("playwright", reason="needs Playwright")
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def review(browser):
+    """Starts ``gaiji review`` in the working folder, and returns an editor who has it open."""
+    with ExitStack() as stack:
+
+        def start(*arguments, **options):
+            server = stack.enter_context(serving("--editor", "mei", *arguments))
+            editor = Editor(browser, server.url, **options)
+            editor.server = server
+            stack.callback(editor.page.close)
+            return editor
+
+        yield start

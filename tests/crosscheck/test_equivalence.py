@@ -1,0 +1,221 @@
+import random
+from functools import cache
+from itertools import product
+
+import networkx as nx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crosscheck import parse
+from crosscheck.index import RUNS
+from crosscheck.matcher import Tier
+from crosscheck.notation import Node
+from crosscheck.search import search
+from crosscheck.spelling import respell
+from crosscheck.unicode import unified_ideographs
+from tests.support import read_tsv
+
+
+def rewritten(dictionary, node, rng, inside=(), chance=0.5):
+    """The same structure, with components expanded and runs bracketed at random."""
+    if node.is_character:
+        own = [s.tree for s in dictionary.graph.decompositions(node.head) if s.default]
+        if own and node.head not in inside and rng.random() < chance:
+            return rewritten(dictionary, rng.choice(own), rng, (*inside, node.head), chance * 0.7)
+        return node
+    node = node._replace(
+        children=tuple(rewritten(dictionary, c, rng, inside, chance) for c in node.children)
+    )
+    matcher = dictionary.matcher(Tier.EXACT)
+    if not (direction := matcher.direction(node)):
+        return node
+    run = matcher.flatten(direction, node)
+    while len(run) > 1:
+        place = rng.randrange(len(run) - 1)
+        run[place : place + 2] = [Node(direction, tuple(run[place : place + 2]))]
+    return run[0]
+
+
+def test_the_labelled_cases(shared, lv1):
+    cases = read_tsv(shared / "cases/ids.tsv")
+    assert len(cases) == 164
+    assert [
+        c for c in cases if lv1.describes(c["ids"], c["char"]) != (c["expect"] == "match")
+    ] == []
+
+
+def test_ids_as_others_write_them(shared, lv1):
+    rows = read_tsv(shared / "cases/babelstone.tsv")
+    assert sum(lv1.describes(row["ids"], row["char"]) for row in rows) >= 0.93 * len(rows)
+
+
+def test_any_legal_rewriting_describes_its_character(lv1):
+    rng = random.Random(1)
+    for char in rng.sample(unified_ideographs(), 1500):
+        tree = rewritten(lv1, rng.choice(lv1.graph.decompositions(char)).tree, rng, (char,))
+        if len(tree.tokens()) < 100:
+            assert lv1.describes(str(tree), char), (char, str(tree))
+            assert lv1.align(tree, Node(char)).difference is None
+
+
+def test_rewritings_of_an_unencoded_glyph_are_equivalent(embedded):
+    rng = random.Random(2)
+    for _ in range(300):
+        a, b, c = rng.sample("湖森謝意樹街品想語靐鬱龜", 3)
+        tree = parse(f"{rng.choice('⿰⿱⿸')}{a}{b}")
+        first, second = (str(rewritten(embedded, tree, rng)) for _ in range(2))
+        assert embedded.equivalent(first, second), (first, second)
+        assert not embedded.equivalent(first, f"{tree.head}{a}{c}")
+
+
+PARTS = "一十口人月氵二土士日木古林胡吅"
+small_trees = st.recursive(
+    st.sampled_from(PARTS).map(Node),
+    lambda below: st.builds(
+        lambda op, a, b: Node(op, (a, b)), st.sampled_from("⿰⿰⿱⿱⿴⿻"), below, below
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=600)
+@given(small_trees.filter(lambda tree: tree.children))
+def test_the_first_tier_agrees_with_listing_every_expansion(small, tree):
+    @cache
+    def expansions(node):
+        if node.is_character:
+            own = [s.tree for s in small.graph.decompositions(node.head) if s.default]
+            return {form for sequence in own for form in expansions(sequence)}
+        direction, found = RUNS.get(node.head), set()
+        for operands in product(*map(expansions, node.children)):
+            flat = [x for form in operands for x in (form[1:] if form[0] == direction else [form])]
+            form = (direction or node.head, *flat)
+            found.add((node.mark, form) if node.mark else form)
+        return found
+
+    fitting = {
+        char
+        for char in small.graph.lines
+        for sequence in small.graph.decompositions(char)
+        if expansions(sequence.tree) & expansions(tree)
+    }
+    assert small.matcher(Tier.EXACT).characters(tree) == fitting
+
+
+@pytest.mark.parametrize(
+    ("ids", "chars", "tier"),
+    [
+        ("⿰沽月", "湖", Tier.EXACT),
+        ("⿰言兑", "說説", Tier.EXACT),
+        ("⿴囗口", "回", Tier.EXACT),
+        ("⿰⽇ 月\ufe00", "明", Tier.EXACT),
+        ("⿵丸丶", "丸", Tier.EXACT),
+        ("⿰木⿻十⿰丿丶", "林", Tier.VARIANT),
+        ("⿱竹古", "笘", Tier.CONVENTION),
+        ("⿰曰月", "明", Tier.LOOSE),
+        ("⿰月日", "", None),
+    ],
+)
+def test_the_first_tier_that_matches_decides(small, ids, chars, tier):
+    match = small.match(parse(ids))
+    assert (match.chars, match.tier) == (set(chars), tier)
+    assert small.lookup(ids) == (set() if tier == Tier.LOOSE else set(chars))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("明", "⿰⿴囗一月", True),
+        ("⿰沐林", "⿰淋木", True),
+        ("⿱竹明", "⿱𥫗明", True),
+        ("說", "説", False),
+        ("⿴囗口", "⿴囗⿴⿰丨丨⿱一一", False),
+        ("⿰明土", "⿰明士", False),
+        ("⿰日", "⿰日", False),
+    ],
+)
+def test_equivalence(small, first, second, same):
+    assert small.equivalent(first, second) == small.equivalent(second, first) == same
+
+
+def test_the_path_opens_both_sides_until_they_read_alike(small):
+    path = small.align(parse("⿰沽月"), Node("湖"))
+    assert path.ours.steps == ["⿰沽月", "⿰⿰氵古月"]
+    assert path.theirs.steps == ["湖", "⿰氵胡", "⿰氵⿰古月"]
+
+
+@pytest.mark.parametrize(
+    ("ids", "char", "difference"),
+    [
+        ("⿱土口", "吉", ("component", "土", "士")),
+        ("⿲氵古日", "湖", ("component", "日", "月")),
+        ("⿱日月", "明", ("operator", "⿱", "⿰")),
+        ("⿱口木", "杏", ("order", "⿱口木", "⿱木口")),
+        ("⿲日月口", "明", ("extra", "口", "")),
+        ("⿰氵月", "湖", ("component", "月", "胡")),
+("⿰日月", "⿲日月口", ("missing", "", "口")),
+        ("⿻丨日", "甲", ("notation", "⿻", "⿻[1:]")),
+        ("⿰木口", "明", None),
+    ],
+)
+def test_the_one_difference_is_named(small, ids, char, difference):
+    found = small.align(parse(ids), parse(char)).difference
+    assert (found and (found.kind, found.ours, found.theirs)) == difference
+
+
+def test_naming_a_difference_has_a_budget(lv1, monkeypatch):
+    from crosscheck.alignment import Aligner
+
+    calls, original = [], Aligner._within_run
+    monkeypatch.setattr(Aligner, "_within_run", lambda *a: calls.append(1) or original(*a))
+    lv1.align(parse("⿱三" * 46 + "鬱"), parse("⿱意" * 46 + "靈"))
+    assert 0 < len(calls) <= 401
+
+
+@pytest.mark.parametrize(
+    ("ids", "plain"),
+    [
+        ("{士}⿱十一", "士"),
+        ("⿰氵⿻[1:]丨日", "⿰氵甲"),
+        ("⿱#(H)口", "⿱一口"),
+        ("⿻[9]木月", "⿻木月"),
+        ("⿰#(new)月", "⿰？月"),
+    ],
+)
+def test_plain_ids(small, ids, plain):
+    assert str(small.plain(parse(ids))) == plain
+
+
+def test_respelling_uses_the_components_that_people_use(small):
+    assert respell(small, "⿰⿰土月月", "堋") == "⿰土朋"
+    assert respell(small, "⿰⿰口木木", "") == "⿰口林"
+
+
+def test_the_graph_links_characters_to_their_components(small):
+    graph = small.graph.whole()
+    assert [n for n in nx.shortest_path(graph, "湖", "十") if isinstance(n, str)] == [*"湖胡古十"]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("⿰？月", "明朋胡堋湖"),
+        ("⿰氵？", "沐沽淋湖"),
+        ("氵木", "沐淋"),
+        ("⿱竹？", "笘"),
+        ("⿰？？", ""),
+    ],
+)
+def test_search(small, query, found):
+    assert sorted(search(small, query)) == sorted(found)
+
+
+def test_the_embedded_dictionary_has_every_ideograph_and_reads_marks(embedded):
+    assert set(embedded.graph.lines) == set(unified_ideographs())
+    assert len(embedded.graph.lines) == 101_996
+    assert embedded.lookup("⿱{士}⿱十一口") == {"吉"}
+    assert embedded.lookup("⿱土口") == {"𠮷"}
+    assert embedded.lookup("⿰氵未") == {"沬"}
+    assert embedded.describes("⿰金同", "銅")
+    assert not embedded.lookup("⿱旨？")

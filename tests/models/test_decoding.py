@@ -1,0 +1,145 @@
+import math
+from itertools import product
+
+import pytest
+import torch
+
+from crosscheck import IdsError, parse
+from models.architecture import CARD, Architecture
+from models.beam import Hypothesis, beam_search
+from models.ids_network import IdsNetwork
+from models.policy import OutputPolicy
+from models.training.ids_task import marginal_loss
+from models.vocabulary import BOS, SPECIALS, Vocabulary
+
+TOKENS = (*SPECIALS, "⿰", "⿲", "⿾", "日", "月")
+VOCABULARY = Vocabulary(TOKENS, (1,) * len(TOKENS))
+LENGTH = 5
+TINY = Architecture(
+    size=16,
+    box=14,
+    stages=((8, 1),),
+    width=16,
+    layers=2,
+    heads=2,
+    feedforward=16,
+    max_length=LENGTH,
+)
+
+
+def tiny(seed):
+    torch.manual_seed(seed)
+    network = IdsNetwork(TINY, len(VOCABULARY)).eval()
+    network.token_embedding.data *= 8  # Sharp enough for the order to matter.
+    return network
+
+
+def whole_trees():
+    for tokens in (t for n in range(1, LENGTH + 1) for t in product(TOKENS[3:], repeat=n)):
+        try:
+            parse("".join(tokens))
+        except IdsError:
+            continue
+        yield tokens
+
+
+def brute_force(networks, pixels):
+    """Every tree's probability, with no cache and with the grammar taken from the list of trees."""
+    trees = list(whole_trees())
+    scores = {}
+    for tokens in trees:
+        numbers = torch.tensor([(BOS, *VOCABULARY.encode(tokens))])
+        logits = [
+            network.decode(numbers[:, :-1], network.encode(pixels[None]))[0][0]
+            for network in networks
+        ]
+        scores[tokens] = 0.0
+        for place, token in enumerate(tokens):
+            legal = sorted({tree[place] for tree in trees if tree[:place] == tokens[:place]})
+            each = [
+                own[place, list(VOCABULARY.encode(legal))].softmax(0)[legal.index(token)]
+                for own in logits
+            ]
+            scores[tokens] += math.log(sum(each) / len(each))
+    return scores
+
+
+@pytest.mark.parametrize("ensemble", [1, 2])
+@torch.no_grad()
+def test_beam_search_against_brute_force(ensemble):
+    networks = [tiny(seed) for seed in range(ensemble)]
+    pixels = torch.randn(3, 1, 16, 16)
+    states = [network.encode(pixels) for network in networks]
+    wide, narrow = (beam_search(networks, states, VOCABULARY, width) for width in (500, 5))
+    for image, everything, five in zip(pixels, wide, narrow, strict=True):
+        expected = brute_force(networks, image)
+        assert sum(map(math.exp, expected.values())) == pytest.approx(1)
+        assert len(everything) == len(expected)  # Short of 500, and not padded.
+        assert dict(everything) == pytest.approx(expected, abs=1e-4)
+        assert dict(five) == pytest.approx(
+            {tokens: expected[tokens] for tokens, _ in five}, abs=1e-4
+        )
+        assert len(dict(five)) == 5
+        assert five == sorted(five, key=lambda hypothesis: -hypothesis.log_probability)
+
+
+@torch.no_grad()
+def test_an_image_decodes_alike_alone_and_in_a_batch():
+    network, pixels = tiny(3), torch.randn(20, 1, 16, 16) * 3
+    together = beam_search([network], [network.encode(pixels)], VOCABULARY, 5)
+    for image, found in zip(pixels, together, strict=True):
+        (alone,) = beam_search([network], [network.encode(image[None])], VOCABULARY, 5)
+        assert dict(alone) == pytest.approx(dict(found), abs=1e-4)
+
+
+@torch.no_grad()
+def test_the_marginal_loss_sums_the_accepted_sequences():
+    network, pixels = tiny(0), torch.randn(2, 1, 16, 16)
+    a, b, c = (VOCABULARY.encode(ids) for ids in ("⿰日月", "⿰⿾日月", "日"))
+
+    def probability(image, tokens):
+        logits, _ = network.decode(
+            torch.tensor([(BOS, *tokens[:-1])]), network.encode(pixels[image, None])
+        )
+        return (
+            logits[0, :, 3:].softmax(1)[range(len(tokens)), [n - 3 for n in tokens]].prod().item()
+        )
+
+    losses = marginal_loss(network, network.encode(pixels), [[a, b, c], [b]])
+    expected = [probability(0, a) + probability(0, b) + probability(0, c), probability(1, b)]
+    assert (-losses).exp().tolist() == pytest.approx(expected, rel=1e-4)
+
+
+def apply(dictionary, counts, found):
+    hypotheses = [Hypothesis(parse(ids).tokens(), math.log(p)) for ids, p in found.items()]
+    return OutputPolicy(dictionary, counts).apply(hypotheses)
+
+
+def test_equivalent_candidates_merge_by_log_sum_exp(small):
+    first, second = apply(small, {}, found={"⿰氵朋": 0.4, "⿰氵胡": 0.3, "⿰沽月": 0.2})
+    assert (first.ids, first.equivalent_raw_ids) == ("⿰氵胡", ("⿰氵胡", "⿰沽月"))
+    assert first.canonical_log_mass == pytest.approx(math.log(0.5))
+    assert first.mean_token_probability == pytest.approx(0.3 ** (1 / 4))
+    assert second.ids == "⿰氵朋"
+
+
+@pytest.mark.parametrize(
+    ("raw", "counts", "spelled"),
+    [
+        ("⿱木⿰木木", {"林": 4}, "⿱木林"),
+        ("⿱木⿰木木", {"林": 3}, "⿱木⿰木木"),
+        ("⿰木木", {"林": 99}, "⿰木木"),
+        ("⿱{士}⿱十一口", {"士": 99}, "⿱{士}⿱十一口"),
+    ],
+)
+def test_a_subtree_is_respelled_when_its_component_is_four_times_as_frequent(
+    small, raw, counts, spelled
+):
+    assert apply(small, counts, found={raw: 1.0})[0].ids == spelled
+
+
+def test_the_cards_architecture_has_the_cards_size():
+    network = IdsNetwork(CARD, 3459)
+    assert sum(p.numel() for p in network.parameters()) == 19_665_475
+    assert sum(p.numel() for p in network.encoder.parameters()) == 14_315_456
+    assert network.encoder(torch.zeros(1, 1, 128, 128)).shape == (1, 768, 8, 32)

@@ -1,0 +1,143 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from crosscheck.rows import parse_row
+from models import Runner, checkpoint
+from models.architecture import CARD, Architecture
+from models.folder import WeightsFolder
+from models.training import fonts, loop, repertoire
+from models.training.ids_task import IdsTask
+from models.training.optimiser import Optimiser
+from models.training.targets import accepted, build_vocabulary
+from models.training.train import Trainer
+from tests.support import DEMO, demo_file
+
+TINY = Architecture(size=32, box=30, stages=((16, 1),), width=32, layers=1, heads=2, feedforward=32)
+FACE = fonts.Face("demo", "characters.woff", "the repository")
+
+
+@pytest.fixture
+def trainer(tmp_path, monkeypatch, embedded):
+    """Makes trainers that draw from the demo's font, with the dictionary's rows for its characters."""
+    from crosscheck import Dictionary
+    from workbench.fonts import Fonts
+
+    chars = embedded.graph.components(Fonts([DEMO / "characters.woff"]).file_of)
+    dictionary = Dictionary(
+        "\n".join(embedded.graph.lines[c] for c in sorted(chars) if c in embedded.graph.lines)
+    )
+    monkeypatch.setattr(fonts, "TRAINING", [FACE])
+    monkeypatch.setattr(fonts, "CALIBRATION", FACE)
+
+    def make(name, start=TINY, **changes):
+        return Trainer(
+            WeightsFolder(tmp_path / name), start, dictionary, [DEMO], {"batch": 16} | changes
+        )
+
+    return make
+
+
+@pytest.fixture
+def losses(monkeypatch):
+    seen, original = [], IdsTask.loss
+
+    def loss(task, random):
+        seen.append((value := original(task, random)).item())
+        return value
+
+    monkeypatch.setattr(IdsTask, "loss", loss)
+    return seen
+
+
+def test_rare_components_are_written_out_and_indivisible_ones_are_themselves(small):
+    rows = {char: parse_row(line) for char, line in small.graph.lines.items()}
+    common = "氵古月日曰士".__contains__
+    assert accepted(rows["湖"], rows, common) == [tuple("⿰氵⿰古月")]
+    assert accepted(rows["昌"], rows, common) == [tuple("⿱日曰"), tuple("⿱日日")]
+    assert accepted(rows["士"], rows, common) == [("士",)]
+    assert "士" in build_vocabulary(rows).tokens
+
+
+def test_held_out_characters_are_never_shown_to_the_ids_model(trainer, monkeypatch):
+    shown = []
+
+    def run(_, task, *__):
+        original = task.bank.image
+        task.bank.image = lambda view: (
+            shown.append(task.bank.labels[view[0]][view[1]]) or original(view)
+        )
+        assert any(map(repertoire.is_held_out, task.bank.views))
+        for step in range(10):
+            task.loss(np.random.default_rng(step))
+
+    monkeypatch.setattr(Trainer, "_run", run)
+    trainer("out", batch=128).ids()
+    assert len(shown) > 1000
+    assert not any(map(repertoire.is_held_out, shown))
+
+
+@pytest.mark.parametrize("part", ["ids", "unicode"])
+def test_an_interrupted_run_ends_where_an_unbroken_one_does(trainer, monkeypatch, part):
+    monkeypatch.setattr(loop, "_SAVE_EVERY", 3)
+    unbroken = getattr(trainer("unbroken", steps=8), part)()
+    with monkeypatch.context() as patch:
+        step = Optimiser.step
+
+        def interrupted(optimiser, rate):
+            if optimiser.state["steps"] == 4:
+                raise KeyboardInterrupt
+            step(optimiser, rate)
+
+        patch.setattr(Optimiser, "step", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            getattr(trainer("broken", steps=8), part)()
+    resumed = getattr(trainer("broken", steps=8), part)()
+    (first, _), (second, header) = checkpoint.read(unbroken, part), checkpoint.read(resumed, part)
+    assert all(torch.equal(first[name], second[name]) for name in first)
+    assert [(stage["first_step"], stage["last_step"]) for stage in header["stages"]] == [
+        (0, 3),
+        (3, 8),
+    ]
+
+
+def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, tmp_path):
+    first = trainer("first", steps=60)
+    first.ids()
+    first.unicode()
+    assert np.mean(losses[-10:]) < 0.7 * np.mean(losses[:3])
+    assert (
+        "gaiji train calibration"
+        in gaiji("predict", demo_file("龘"), "--weights", "first", code=1).err
+    )
+
+    replace(first, examples=128).calibration()
+    (line,) = gaiji("predict", demo_file("龘"), "--weights", "first", "--json").json
+    assert len(line["unicode"]) == 5
+
+    _, header = checkpoint.read(trainer("second", first.output, steps=2).ids(), "ids")
+    assert [stage["images"] for stage in header["stages"]] == [960, 32]
+    assert losses[-2] < 0.8 * losses[0]
+
+
+def test_the_cards_architecture_trains_and_runs(trainer, losses, embedded):
+    path = trainer("card", replace(CARD, max_length=12), steps=8, batch=4, rate=1e-3).ids()
+    assert np.mean(losses[-3:]) < np.mean(losses[:2])
+    (found,) = Runner(path.parent, dictionary=embedded).predict([Image.open(demo_file("龘"))])
+    assert found[0]["valid"]
+
+
+def test_the_command_trains_from_a_folder_of_fonts(gaiji, monkeypatch, tmp_path):
+    monkeypatch.setattr(fonts, "TRAINING", [FACE])
+    gaiji("train", "unicode", "-o", "out", "--steps", 2, "--batch", 8, "--seed", 7, "--font", DEMO)
+    assert (
+        checkpoint.read(tmp_path / "out/unicode.safetensors", "unicode")[1]["stages"][0]["recipe"][
+            "seed"
+        ]
+        == 7
+    )
+    monkeypatch.setattr(fonts, "TRAINING", [replace(FACE, pattern="absent.ttf")])
+    assert "no font to draw from" in gaiji("train", "unicode", "-o", "none", code=1).err

@@ -1,0 +1,116 @@
+"""The shipped weights, on the bundled glyphs and on real ones."""
+
+import shutil
+
+import pytest
+import torch
+from PIL import Image
+
+from crosscheck.unicode import is_unified, unified_ideographs
+from models import BadGlyph, Runner, checkpoint
+from models.folder import WeightsError, WeightsFolder
+from models.unicode_model import _Table
+from tests.support import DEMO, demo_file, read_tsv
+
+
+def test_the_runner_returns_what_the_cards_does(embedded):
+    runner = Runner(dictionary=embedded)
+    (found,) = runner.predict([Image.open(demo_file("䴉"))])
+    assert found[0]["ids"] == "⿰睘鳥"
+    assert set(found[0]) == {
+        "ids",
+        "canonical_log_mass",
+        "mean_token_probability",
+        "equivalent_raw_ids",
+        "valid",
+    }
+    assert len({candidate["ids"] for candidate in found}) == len(found) == 5
+    assert found == sorted(found, key=lambda candidate: -candidate["canonical_log_mass"])
+    assert runner.predict([]) == []
+    with pytest.raises(BadGlyph):
+        runner.predict([Image.new("L", (9, 9), 255)])
+
+
+def test_two_copies_of_a_checkpoint_average_to_itself(embedded, tmp_path):
+    for name in ("ids.safetensors", "ids-2.safetensors"):
+        shutil.copy(WeightsFolder().ids[0], tmp_path / name)
+    image = Image.open(demo_file("䴉"))
+    one, two = (
+        Runner(folder, dictionary=embedded).predict([image])[0][0] for folder in (None, tmp_path)
+    )
+    assert two["canonical_log_mass"] == pytest.approx(one["canonical_log_mass"], abs=1e-4)
+
+
+def test_the_weights_describe_themselves_and_are_small():
+    folder = WeightsFolder()
+    tensors, header = checkpoint.read(folder.unicode, "unicode")
+    assert "".join(filter(is_unified, header["labels"].split(" "))) == unified_ideographs()
+    assert tensors["prototypes"].dtype == torch.int8
+    for made in (header, checkpoint.read(folder.ids[0], "ids")[1]):
+        assert made["core_seconds"] > 0
+        assert {"steps", "seed", "rate"} <= made["stages"][0]["recipe"].keys()
+        assert not any(
+            "Serif" in face or "UMing" in face
+            for stage in made["stages"]
+            for face in stage["faces"]
+        )
+    assert sum(file.stat().st_size for file in folder.path.iterdir()) < 60_000_000
+    assert folder.calibration(folder.version())
+
+
+def test_the_two_pass_search_finds_the_nearest():
+    torch.manual_seed(0)
+    prototypes, vectors = (torch.nn.functional.normalize(torch.randn(n, 32)) for n in (5003, 20))
+    found = _Table(list(map(str, range(5003))), prototypes, torch.device("cpu")).nearest(vectors, 5)
+    assert [[int(c.char) for c in row] for row in found] == (vectors @ prototypes.T).topk(
+        5
+    ).indices.tolist()
+
+
+@pytest.mark.parametrize("fault", ["pickle", "newer", "other kind"])
+def test_weights_that_are_not_ours_are_refused(embedded, tmp_path, fault):
+    path = tmp_path / "ids.safetensors"
+    if fault == "pickle":
+        torch.save({"weight": torch.zeros(1)}, path)
+    else:
+        checkpoint.write(
+            path, {}, {"kind": "ids", "format": 99} if fault == "newer" else {"kind": "unicode"}
+        )
+    with pytest.raises(WeightsError, match=r"cannot read|newer release|does not hold"):
+        Runner(tmp_path, dictionary=embedded)
+
+
+def test_the_demo_is_read_well_and_nothing_wrong_is_agreed(gaiji):
+    encoded, unencoded = (line["counts"] for line in gaiji("evaluate", DEMO, "--json").json)
+    assert encoded["unicode_first"] >= 0.85 * encoded["glyphs"]
+    assert encoded["agree_right"] == encoded["agree"] >= 0.4 * encoded["glyphs"]
+    assert unencoded["ids_first"] >= unencoded["labelled"] - 1
+    assert unencoded["agree"] == 0
+
+
+@pytest.mark.parametrize("dictionary", ["ids_lv1.txt", "embedded"])
+def test_koktai(gaiji, shared, dictionary):
+    chosen = [] if dictionary == "embedded" else ["--dictionary", shared / "data" / dictionary]
+    (line,) = gaiji("evaluate", shared / "glyphs/koktai", "--json", *chosen).json
+    counts = line["counts"]
+    assert counts["glyphs"] == 578
+    assert counts["unicode_first"] >= 0.97 * 578
+    assert counts["agree"] >= 0.70 * 578
+    assert counts["agree_right"] >= 0.98 * counts["agree"]
+    assert dictionary == "embedded" or counts["ids_first"] >= 0.95 * 578
+
+
+def test_every_oddity_gets_a_sensible_verdict(gaiji, shared):
+    lines = gaiji(
+        "predict", shared / "glyphs/oddities", "--json", "--dictionary", shared / "data/ids_lv1.txt"
+    ).json
+    verdicts = {line["file"].rpartition("/")[2]: line["verdict"] for line in lines}
+    assert verdicts.keys() == {row["file"] for row in read_tsv(shared / "glyphs/oddities.tsv")}
+    for file, verdict in verdicts.items():
+        assert (verdict == "unreadable") == file.startswith("blank"), file
+        if file.startswith(
+            ("multi_glyph", "non_han", "enclosed", "siddham", "clipped", "ink_blot")
+        ):
+            assert verdict != "agree", file
+        if file.startswith(("palette", "blue")):
+            assert verdict in ("agree", "weak"), file

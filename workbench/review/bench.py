@@ -1,0 +1,36 @@
+"""What all of the server's sessions share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from crosscheck import Dictionary
+from crosscheck.notation import Node
+from db.database import Database
+from models.lookalikes import Lookalikes
+from workbench.fonts import Fonts
+from workbench.pipeline import Checker
+from workbench.review.access import Access
+from workbench.uploads import Uploads
+
+_COMMON_COMPONENT = 3
+
+
+@dataclass
+class Bench:
+    database: Database
+    checker: Checker
+    fonts: Fonts
+    access: Access
+
+    def __post_init__(self) -> None:
+        self.dictionary: Dictionary = self.checker.dictionary
+        self.uploads = Uploads(self.database, self.checker)
+
+    @cached_property
+    def lookalikes(self) -> Lookalikes:
+        return Lookalikes(
+            self.checker.models.weights.unicode,
+            lambda char: self.dictionary.times_written(Node(char)) >= _COMMON_COMPONENT,
+        )

@@ -1,0 +1,87 @@
+"""The panels under a glyph: both models' candidates, the two paths, its occurrences and history."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from crosscheck import parse
+from crosscheck.notation import Node
+from crosscheck.unicode import codepoints
+from db.cards import Card, Occurrence, occurrences_of
+from db.decisions import history
+from db.records import HERE
+from workbench.review.desk import Desk
+from workbench.review.markup import Html, legible, panel, plain, tag, tree
+
+_LISTED = 20
+
+
+def evidence(desk: Desk, card: Card) -> Html:
+    say, reading = desk.say, card.reading
+    panels = []
+    if reading.ids and reading.unicode:
+        ids = (
+            _row(plain(desk, c.ids), f"{math.exp(c.canonical_log_mass):.1%}", c.ids)
+            for c in reading.ids
+        )
+        chars = (
+            _row(f"{legible(desk, c.char)} {codepoints(c.char)}", f"{c.score:.2f}")
+            for c in reading.unicode
+        )
+        paths = desk.bench.dictionary.align(
+            parse(reading.ids[0].ids), Node(reading.unicode[0].char)
+        )
+        panels += [
+            panel(say("focus.ids_model"), ids, "candidates"),
+            panel(say("focus.unicode_model"), chars, "candidates"),
+            panel(
+                say("focus.paths"),
+                [tag("div.trees", tree(desk, paths.ours), tree(desk, paths.theirs))],
+                "paths",
+            ),
+        ]
+    found = occurrences_of(desk.bench.database, card.id, _LISTED)
+    uses = panel(
+        say("focus.occurrences", count=f"{card.uses:,}"), (_occurrence(desk, own) for own in found)
+    )
+    past = panel(say("focus.history"), _history(desk, card)) if card.revision else ""
+    return tag("div.evidence", *panels, tag("div.uses", past, uses))
+
+
+def _row(text: str, score: str, title: str = "") -> Html:
+    return tag("p", tag("span", text, title=title), tag("small", score))
+
+
+def _occurrence(desk: Desk, occurrence: Occurrence) -> Html:
+    use = occurrence.use
+    before, here, after = use.context.partition(HERE)
+    own = occurrence.standing and tag("em", desk.phrase(occurrence.standing.decision.answer))
+    return tag(
+        "p.occurrence",
+        tag("b", use.headword) if use.headword else "",
+        tag("span", before, tag("mark", "〓"), after) if here else "",
+        own or "",
+        tag(
+            "small",
+            f"{occurrence.source} › {occurrence.file}",
+            f" alt: {use.alt}" if use.alt else "",
+        ),
+    )
+
+
+def _history(desk: Desk, card: Card) -> Iterator[Html]:
+    for entry in reversed(history(desk.bench.database, card.id)):
+        decision = entry.decision
+        said = legible(desk, desk.phrase(decision.answer))
+        if decision.occurrence_id is not None:
+            said = desk.say("history.one_occurrence", answer=said)
+        if entry.undoes:
+            said = desk.say("history.undone", answer=said)
+        when = decision.decided_at.replace("T", " ").replace("Z", " UTC")
+        comment = (
+            tag("q", decision.answer.comment)
+            if decision.answer.comment and not entry.undoes
+            else ""
+        )
+        yield tag("p.entry", tag("span", said), comment, tag("small", f"{decision.editor}, {when}"))

@@ -1,0 +1,25 @@
+if (!window.gaijiKeys) {
+  window.gaijiKeys = true;
+  const typing = () => document.activeElement?.matches("input:not([type=checkbox]), textarea");
+
+  // A key that is held down is one press, and must not decide glyph after glyph.
+  addEventListener("keydown", event => {
+    if (event.repeat && !typing() && !event.key.startsWith("Arrow")) event.stopImmediatePropagation();
+  }, true);
+
+  // After a filter is chosen, the keys belong to the queue again.
+  addEventListener("keyup", event => {
+    if (event.key === "Enter" && event.target.closest(".st-key-top")) event.target.blur();
+  });
+  addEventListener("click", event => {
+    if (event.target.closest("[role=option]")) setTimeout(() => document.activeElement.blur(), 50);
+  }, true);
+
+  // The form opens with its first field ready to be typed over.
+  let form = null;
+  new MutationObserver(() => {
+    const field = document.querySelector(".st-key-form [data-testid=stTextInput] input");
+    if (field && !form) { field.focus(); field.select(); }
+    form = field;
+  }).observe(document.body, { childList: true, subtree: true });
+}

@@ -1,0 +1,51 @@
+"""The message catalogues in ``locales/``."""
+
+from __future__ import annotations
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from crosscheck import IdsError
+from crosscheck.notation import FAULTS
+from crosscheck.verdict import REASONS
+from workbench.answers import PROBLEMS, AnswerError
+
+LANGUAGES = {"en": "English", "zh-Hans": "简体中文", "zh-Hant": "繁體中文", "ja": "日本語"}
+
+
+def language_for(locale: str | None) -> str:
+    """The catalogue for a browser's language tag."""
+    primary, *rest = (locale or "en").lower().split("-")
+    if primary in ("zh", "yue"):
+        traditional = {"hant", "tw", "hk", "mo", "yue"} & {primary, *rest} and "hans" not in rest
+        return "zh-Hant" if traditional else "zh-Hans"
+    return primary if primary in LANGUAGES else "en"
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    """Messages by ``section.key``. In English, those that the command line shares come from the code."""
+    sections = tomllib.loads(
+        (Path(__file__).parent / "locales" / f"{language}.toml").read_text("utf-8")
+    )
+    if language == "en":
+        sections |= {"reason": REASONS, "fault": FAULTS, "problem": PROBLEMS}
+    return {
+        f"{name}.{key}": text for name, section in sections.items() for key, text in section.items()
+    }
+
+
+class Words:
+    def __init__(self, language: str) -> None:
+        self._messages = catalogue(language)
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return self._messages[key].format_map(values)
+
+    def error(self, error: Exception) -> str:
+        if isinstance(error, IdsError):
+            return self(f"fault.{error.code}", position=error.position, found=error.found)
+        if isinstance(error, AnswerError):
+            return self(f"problem.{error.code}", **error.values)
+        return str(error)

@@ -1,0 +1,122 @@
+"""The HTML that the views show. All text reaches it through `tag`, which escapes it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from html import escape
+from urllib.parse import quote
+
+from PIL import Image
+
+from crosscheck import IdsError, parse
+from crosscheck.alignment import Part
+from crosscheck.unicode import codepoints
+from db.progress import progress
+from db.records import VERIFIED, Answer
+from workbench.drawing import data_uri, framed, png
+from workbench.review.desk import Desk
+
+_RARE = re.compile("[\u3400-\u4dbf\U00020000-\U0003ffff]")
+
+
+class Html(str):
+    """Markup that is already safe."""
+
+
+def tag(name: str, *content: object, **attributes: object) -> Html:
+    """``tag("p.note", text)``. Content and attributes are escaped, unless they are `Html`."""
+    element, *classes = name.split(".")
+    pairs = {"class": " ".join(classes), **attributes}
+    listed = "".join(
+        f' {key.replace("_", "-")}="{escape(str(v))}"' for key, v in pairs.items() if v != ""
+    )
+    inner = "".join(part if isinstance(part, Html) else escape(str(part)) for part in content)
+    return Html(f"<img{listed}>" if element == "img" else f"<{element}{listed}>{inner}</{element}>")
+
+
+def legible(desk: Desk, text: str) -> str:
+    """Code points in place of the rare characters that would be empty boxes."""
+    known = desk.bench.fonts.file_of
+    return _RARE.sub(
+        lambda found: found[0] if found[0] in known else f"[{codepoints(found[0])}]", text
+    )
+
+
+def plain(desk: Desk, ids: str) -> str:
+    try:
+        return legible(desk, str(desk.bench.dictionary.plain(parse(ids))))
+    except IdsError:
+        return ids
+
+
+def picture(image: Image.Image, alt: str) -> Html:
+    return tag("img.tile", src=data_uri(png(image)), alt=alt)
+
+
+def glyph_tile(desk: Desk, ink: Image.Image | None, size: int) -> Html:
+    if ink is None:
+        return tag("div.tile.words", desk.say("verdict.unreadable"))
+    return picture(framed(ink, size), desk.say("focus.glyph"))
+
+
+def answer_tile(desk: Desk, answer: Answer, size: int) -> Html:
+    """A character drawn as the glyph is. Where it cannot be, its code point and IDS."""
+    if ink := desk.bench.fonts.ink(answer.char):
+        return picture(framed(ink, size), answer.char)
+    note = tag("small", codepoints(answer.char) or desk.say(f"status.{answer.status}"))
+    hint = desk.say("focus.no_font") if answer.char else ""
+    return tag(
+        "div.tile.words", tag("span", legible(desk, answer.ids or answer.text)), note, title=hint
+    )
+
+
+def links(char: str) -> Html:
+    targets = {
+        "zi.tools": f"https://zi.tools/zi/{quote(char[0])}",
+        "GlyphWiki": f"https://glyphwiki.org/wiki/u{ord(char[0]):04x}",
+    }
+    return tag(
+        "span.links",
+        *(
+            tag("a", name, href=url, target="_blank", rel="noreferrer")
+            for name, url in targets.items()
+        ),
+    )
+
+
+def tree(desk: Desk, root: Part) -> Html:
+    def branch(part: Part) -> Html:
+        label, differs = [part.token], part.differs
+        if part.opened:  # A character and its operator share a node.
+            part = part.parts[0]
+            label.append(part.token)
+        node = tag("mark" if differs or part.differs else "span", legible(desk, " ".join(label)))
+        return tag("li", node, tag("ul", *map(branch, part.parts)) if part.parts else "")
+
+    return tag("ul.tree", branch(root))
+
+
+def panel(title: str, rows: Iterable[Html], name: str = "") -> Html:
+    return tag(f"section.{name}", tag("header", title), *rows)
+
+
+def status_line(desk: Desk) -> Html:
+    """Progress at a glance, and what the last key did."""
+    done, say = progress(desk.bench.database), desk.say
+    counts = {
+        "verified": sum(done.statuses[status] for status in VERIFIED),
+        "agreed": done.agreed,
+        "aside": sum(number for status, number in done.statuses.items() if status not in VERIFIED),
+        "waiting": done.waiting,
+    }
+    bar = tag(
+        "div.bar", *(tag(f"i.{name}", style=f"flex:{number}") for name, number in counts.items())
+    )
+    legend = [
+        tag(f"span.{name}", say(f"progress.{name}", count=f"{n:,}")) for name, n in counts.items()
+    ]
+    tone, sentence = desk.notice
+    return tag(
+        "div.status", bar, *legend, tag(f"output.{tone}", legible(desk, sentence), title=sentence)
+    )

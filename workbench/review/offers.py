@@ -1,0 +1,45 @@
+"""The answers that one key can give for a glyph, likeliest first."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from crosscheck import Dictionary
+from db.cards import Card
+from db.records import VERIFIED, Answer, Status
+from workbench.answers import make_answer
+from workbench.review.language import Words
+
+_MOST = 5
+
+
+@dataclass(frozen=True)
+class Offer:
+    answer: Answer
+    note: str
+
+
+def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
+    def answer(char: str, ids: str) -> Answer:
+        return make_answer(dictionary, Status.EXACT if char else Status.UNENCODED, char, ids)
+
+    def put(place: int, offer: Offer) -> None:
+        offers[:] = [other for other in offers if other.answer.substance != offer.answer.substance]
+        offers.insert(place, offer)
+
+    judgement, standing = card.judgement, card.standing
+    offers = [Offer(answer(s.char, s.ids), percent(s.probability)) for s in judgement.suggestions]
+    if judgement.reason.code in ("not_han", "like_sign"):
+        sign = Answer(Status.NOT_HAN, text=judgement.reason.values["sign"])
+        put(0 if judgement.reason.code == "not_han" else 1, Offer(sign, ""))
+    if card.claim:
+        put(1, Offer(answer(card.claim.char, card.claim.ids), say("focus.claim")))
+    if standing and not card.claim and standing.decision.answer.status in VERIFIED:
+        decision = standing.decision
+        put(0, Offer(replace(decision.answer, comment=""), decision.editor))
+    return offers[:_MOST]
+
+
+def percent(probability: float) -> str:
+    """Never rounded to a certainty."""
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
