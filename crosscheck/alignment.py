@@ -123,7 +123,9 @@ class Aligner:
                 item.node.token, tuple(map(part, below)), bool(tree), item.address in marked
             )
 
-        return Alignment(part(self._roots[0]), part(self._roots[1]), finding and finding.difference)
+        return Alignment(
+            part(self._roots[0]), part(self._roots[1]), finding.difference if finding else None
+        )
 
     def _openings(self, item: _Item) -> Iterator[_Opening]:
         for tree in self._matcher.expansions(item.node.head) if item.node.is_character else ():

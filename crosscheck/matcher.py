@@ -96,7 +96,7 @@ class Matcher:
         else:
             heads = self._index.operators.get(node.head[0], []) if loose and node.children else []
             keys = product(heads or [node.head], *map(self.labels, node.children))
-            found = {numbers[key] for key in keys if key in numbers}  # type: ignore[index]
+            found = {numbers[key] for key in keys if key in numbers}
         if loose:
             return self._with_marks(found)
         if node.mark:

@@ -70,7 +70,11 @@ def image_file(font: str, size: int, kind: str, text: str) -> tuple[str, bytes]:
 
 
 def main() -> None:
-    glyphs = [(image_file(*style, char), char, "") for *style, chars in ENCODED for char in chars]  # type: ignore[arg-type]
+    glyphs = [
+        (image_file(font, size, kind, char), char, "")
+        for font, size, kind, chars in ENCODED
+        for char in chars
+    ]
     glyphs += [
         (image_file(PRIVATE, 96, "png", chr(code)), "", ids) for code, ids in UNENCODED.items()
     ]

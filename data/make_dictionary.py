@@ -15,7 +15,6 @@ from pathlib import Path
 
 from crosscheck.conventions import FOLD_OF
 
-
 Entries = dict[str, list[tuple[str, str]]]
 _COMMON = 20
 
@@ -27,7 +26,9 @@ def lookalikes(entries: Entries) -> dict[str, set[str]]:
     for char, own in entries.items():
         for _, ids in own if uses[char] >= _COMMON else ():
             spelled[ids].add(char)
-    return {ids: chars for ids, chars in spelled.items() if len({FOLD_OF.get(c, c) for c in chars}) > 1}
+    return {
+        ids: chars for ids, chars in spelled.items() if len({FOLD_OF.get(c, c) for c in chars}) > 1
+    }
 
 
 def row(char: str, entries: list[tuple[str, str]], shared: dict[str, set[str]]) -> str:

@@ -29,7 +29,8 @@ def register_source(database: Database, location: str, name: str) -> int:
 
 def source_at(database: Database, location: str) -> int | None:
     with database.read() as connection:
-        return connection.scalar(select(sources.c.id).where(sources.c.location == location))
+        query = select(sources.c.id).where(sources.c.location == location)
+        return connection.execute(query).scalar_one_or_none()
 
 
 def store_pictures(database: Database, source_id: int, pictures: Sequence[Picture]) -> set[int]:

@@ -47,7 +47,7 @@ def mappings(database: Database, source_id: int | None = None) -> Iterator[Mappi
     details = select(
         files.c.id.label("file_id"),
         glyphs,
-        results.c["suggestions", "plain_ids", "dictionary", "weights"],
+        *results.c["suggestions", "plain_ids", "dictionary", "weights"],
     ).select_from(files.join(glyphs).outerjoin(results))
     with database.read() as connection:
         # Sorted here, since each database has its own idea of the order of text.

@@ -31,8 +31,8 @@ class Progress:
 
 
 def progress(database: Database) -> Progress:
-    kinds = glyphs.c["verdict", "status", "waiting"]
-    query = select(kinds, func.count()).where(glyphs.c.uses > 0).group_by(*kinds)
+    kinds = (glyphs.c.verdict, glyphs.c.status, glyphs.c.waiting)
+    query = select(*kinds, func.count()).where(glyphs.c.uses > 0).group_by(*kinds)
     verdicts, statuses = Counter[str](), Counter[str]()
     waiting = agreed = unread = 0
     with database.read() as connection:
@@ -62,4 +62,4 @@ def provenance(database: Database) -> list[tuple[str, str, int]]:
     """Each dictionary and weights that stored results were made with, and how many."""
     made = results.c["dictionary", "weights"]
     with database.read() as connection:
-        return sorted(map(tuple, connection.execute(select(made, func.count()).group_by(*made))))
+        return sorted(map(tuple, connection.execute(select(*made, func.count()).group_by(*made))))

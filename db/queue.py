@@ -33,7 +33,7 @@ class Filter:
 
 def count(database: Database, wanted: Filter, editor: str) -> int:
     with database.read() as connection:
-        return connection.execute(_matching(wanted, editor, func.count())).scalar_one()
+        return int(connection.execute(_matching(wanted, editor, func.count())).scalar_one())
 
 
 def take(

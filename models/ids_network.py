@@ -44,13 +44,13 @@ class Seating:
 
 
 def _split_heads(x: Tensor, heads: int) -> Tensor:
-    return x.unflatten(-1, (heads, -1)).transpose(1, 2).contiguous().float()
+    return torch.unflatten(x, -1, (heads, -1)).transpose(1, 2).contiguous().float()
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
     """Written out, in full precision: at these sizes a CPU's bfloat16 kernels are far slower."""
     with torch.autocast(q.device.type, enabled=False):
-        scores = q * q.shape[-1] ** -0.5 @ k.transpose(-1, -2)
+        scores: Tensor = q * q.shape[-1] ** -0.5 @ k.transpose(-1, -2)
         if causal:
             scores = scores + scores.new_full(scores.shape[-2:], -torch.inf).triu(1)
         return (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)

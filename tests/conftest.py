@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from crosscheck import Dictionary
 from crosscheck.locate import EMBEDDED
+from models import recogniser
+from models.folder import ModelChoice
 from tests.support import DEMO, SHARED, Command
 
 pytest_plugins = ["tests.postgresql", "tests.browser"]
@@ -36,7 +39,7 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(scope="session", autouse=True)
 def isolated(request, tmp_path_factory):
     """No test reads the user's settings or reaches the network. Compiled indexes last between runs."""
-    cache = (
+    folder = (
         request.config.cache.mkdir("gaiji")
         if hasattr(request.config, "cache")
         else tmp_path_factory.mktemp("cache")
@@ -45,7 +48,26 @@ def isolated(request, tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("GAIJI_")]:
             patch.delenv(name)
         patch.setenv("GAIJI_OFFLINE", "1")
-        patch.setenv("GAIJI_CACHE", str(cache))
+        patch.setenv("GAIJI_CACHE", str(folder))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loaded_once(isolated):
+    """Commands that run in this process share the embedded dictionary and the shipped models."""
+    load, build = Dictionary.load, recogniser.Recogniser
+    load_once, build_once = cache(load), cache(build)
+
+    def dictionary(path):
+        return (load_once if path == EMBEDDED else load)(path)
+
+    def models(choice, dictionary):
+        usual = choice == ModelChoice() and dictionary.name == EMBEDDED.name
+        return (build_once if usual else build)(choice, dictionary)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Dictionary, "load", dictionary)
+        patch.setattr(recogniser, "Recogniser", models)
         yield
 
 

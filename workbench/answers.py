@@ -27,7 +27,7 @@ PROBLEMS = {
 class AnswerError(GaijiError):
     """A key of `PROBLEMS` and its values, so that it can be put in any language."""
 
-    def __init__(self, code: str, **values: object) -> None:
+    def __init__(self, code: str, /, **values: object) -> None:
         super().__init__(PROBLEMS[code].format_map(values))
         self.code, self.values = code, values
 

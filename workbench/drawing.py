@@ -28,7 +28,7 @@ def framed(ink: Image.Image, size: int) -> Image.Image:
 
 def thumbnail(content: bytes, size: int = 64) -> bytes | None:
     """A PNG of a glyph, or None if it is unreadable."""
-    return (ink := glyph_ink(content)) and png(framed(ink, size))
+    return png(framed(ink, size)) if (ink := glyph_ink(content)) else None
 
 
 def overlay(glyph: Image.Image, char: Image.Image, size: int) -> Image.Image:

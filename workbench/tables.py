@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from crosscheck.errors import GaijiError
@@ -100,18 +100,22 @@ def _under_header(grid: Iterator[tuple[int, Sequence[str]]]) -> Iterator[Record]
 
 def _from_delimited(text: str) -> Iterator[Record]:
     csv.field_size_limit(MAX_BYTES)
-    for delimiter in ",\t;|":
+    for delimiter, spaced in product(",\t;|", (False, True)):
         probe = csv.reader(
-            io.StringIO(text[:100_000], newline=""), delimiter=delimiter, skipinitialspace=True
+            io.StringIO(text[:100_000], newline=""), delimiter=delimiter, skipinitialspace=spaced
         )
-        if any(map(_is_header, islice(probe, _HEADER_WITHIN))):
-            return _under_header(_lines(text, delimiter)) or iter(())
+        header = next(filter(_is_header, islice(probe, _HEADER_WITHIN)), None)
+        # A space after each delimiter is layout only if the header has one too.
+        if header and (spaced or not any(cell.startswith(" ") for cell in header)):
+            return _under_header(_lines(text, delimiter, spaced)) or iter(())
     raise _no_header()
 
 
-def _lines(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[str]]]:
+def _lines(text: str, delimiter: str, spaced: bool) -> Iterator[tuple[int, Sequence[str]]]:
     # Strict, so that a stray quotation mark cannot swallow the rows after it.
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=spaced, strict=True
+    )
     line = 1
     try:
         for cells in reader:
@@ -132,11 +136,15 @@ def _from_workbook(path: Path) -> Iterator[Record]:
     Archive(path).close()  # Refuses what is damaged, or expands past the limits.
     try:
         book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-        sheets = [
-            [["" if cell is None else unescape(str(cell)) for cell in row] for row in sheet.values]
-            for sheet in book.worksheets
-            if sheet.reset_dimensions() is None  # type: ignore[attr-defined]
-        ]
+        sheets = []
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # Some programs state them wrongly.
+            sheets.append(
+                [
+                    ["" if cell is None else unescape(str(cell)) for cell in row]
+                    for row in sheet.values
+                ]
+            )
     except Exception as error:  # openpyxl lets every kind of parsing error through.
         raise ValueError(f"it is not an XLSX workbook ({error})") from None
     tables = [found for sheet in sheets if (found := _under_header(enumerate(sheet, 1)))]

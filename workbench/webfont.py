@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import logging
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,9 +17,12 @@ from fontTools.pens.transformPen import TransformPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
+from crosscheck.unicode import codepoints, without_selectors
+from workbench.drawing import data_uri
 from workbench.fonts import Fonts
 from workbench.operator_glyphs import OPERATORS, draw_operator
 
+log = logging.getLogger(__name__)
 FAMILY = "gaiji"
 _EM = 1000
 _lock = threading.Lock()  # fontTools reads tables lazily, from one file position.
@@ -72,3 +76,16 @@ def _copy_outline(file: Path, char: str, pen: Any) -> int:
 def _outlines(file: Path) -> tuple[dict[int, str], Any, float]:
     font = TTFont(io.BytesIO(file.read_bytes()), fontNumber=0, lazy=True)
     return font.getBestCmap(), font.getGlyphSet(), _EM / font["head"].unitsPerEm
+
+
+def font_face(fonts: Fonts, text: str, selector: str) -> str:
+    """Self-contained CSS that shows the rare characters of `text` in whatever `selector` selects."""
+    rare = {char for char in without_selectors(text) if char >= "\u2e80"}
+    if lacking := sorted(rare - fonts.file_of.keys() - OPERATORS.keys()):
+        log.warning(
+            "no font to embed has %s; name one with --font", codepoints("".join(lacking[:20]))
+        )
+    if used := sorted({fonts.file_of[char].name for char in rare & fonts.file_of.keys()}):
+        log.warning("embedding outlines from %s; their licences apply", ", ".join(used[:5]))
+    source = data_uri(web_font(fonts, rare), "font/woff")
+    return f'@font-face{{font-family:{FAMILY};src:url("{source}")}}{selector}{{font-family:{FAMILY},serif}}'

@@ -125,8 +125,8 @@ def fit(examples: Sequence[_Example]) -> dict[str, float]:
         logits = features @ (weights / spread)
         every, wanted = (logits.where(mask, -torch.inf).logsumexp(1) for mask in (present, right))
         total = (every - wanted).mean() + 0.1 / len(examples) * weights.square().sum()
-        total.backward()  # type: ignore[no-untyped-call]
+        total.backward()
         return total.item()
 
-    solver.step(loss)  # type: ignore[no-untyped-call]
+    solver.step(loss)
     return {name: round(w, 4) for name, w in zip(names, (weights / spread).tolist(), strict=True)}

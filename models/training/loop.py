@@ -62,7 +62,7 @@ def run(task: Task, state: Path, earlier: list[Stage]) -> list[Stage]:
         random = np.random.default_rng([recipe.seed, step])
         torch.manual_seed(random.integers(2**62))
         loss = task.loss(random)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step(recipe.rate_at(step))
         losses.append(loss.item())
         if (done := step + 1) % _SAVE_EVERY == 0 or done == recipe.steps:

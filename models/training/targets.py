@@ -61,7 +61,12 @@ def _is_special(tree: Node) -> bool:
 def _write_out(
     node: Node, rows: Mapping[str, Row], keep: Callable[[str], bool], inside: tuple[str, ...]
 ) -> list[Tokens]:
-    if node.is_character and node.head in rows and not keep(node.head) and inside.count(node.head) < 2:
+    if (
+        node.is_character
+        and node.head in rows
+        and not keep(node.head)
+        and inside.count(node.head) < 2
+    ):
         row = rows[node.head]
         # A row that refers to itself means its own first sequence.
         sequences = row.primary[: 1 if node.head in inside else None]

@@ -154,7 +154,7 @@ def test_the_path_opens_both_sides_until_they_read_alike(small):
         ("⿱口木", "杏", ("order", "⿱口木", "⿱木口")),
         ("⿲日月口", "明", ("extra", "口", "")),
         ("⿰氵月", "湖", ("component", "月", "胡")),
-("⿰日月", "⿲日月口", ("missing", "", "口")),
+        ("⿰日月", "⿲日月口", ("missing", "", "口")),
         ("⿻丨日", "甲", ("notation", "⿻", "⿻[1:]")),
         ("⿰木口", "明", None),
     ],

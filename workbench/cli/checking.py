@@ -67,8 +67,8 @@ def run_check(
                 source.name = name or source.name
                 with bar(f"reading {path.name}", "images") as reading:
                     glyph_ids |= (own := take_in(database, source, reading.update))
-            except SourceError as error:
-                warn(error)
+            except (SourceError, OSError) as error:
+                warn(SourceError(path, error.strerror) if isinstance(error, OSError) else error)
                 failed = True
                 continue
             report_notes(source, bool(own))

@@ -1,14 +1,22 @@
-"""export."""
+"""export, import, audit and rewrite."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from workbench.cli import options
-from workbench.cli.output import plural, some, warn
+from workbench.cli.output import line, plural, some, warn
 from workbench.exports import FORMATS, format_for
+
+if TYPE_CHECKING:
+    from crosscheck import Dictionary
+    from db.database import Database
+    from workbench.matching import Table
 
 
 @click.command()
@@ -21,8 +29,14 @@ from workbench.exports import FORMATS, format_for
     "--include", type=click.Choice(["agreed", "all"]), help="Add rows that no editor verified."
 )
 @click.option("--source", metavar="NAME", help="Only this source, as the column source names it.")
+@options.fonts
 def export(
-    db: str, output: Path, name: str | None, include: str | None, source: str | None
+    db: str,
+    output: Path,
+    name: str | None,
+    include: str | None,
+    source: str | None,
+    fonts: Sequence[Path],
 ) -> None:
     """Write the verified mappings, one row for each source and file.
 
@@ -35,13 +49,164 @@ def export(
     from db.database import Database
     from db.progress import progress
     from db.queue import source_names
+    from workbench.exports.artwork import Artwork
     from workbench.exports.export import export as write
+    from workbench.fonts import find_fonts
 
     with Database(db) as database:
         known = {label: number for number, label in source_names(database).items()}
         if source is not None and source not in known:
             raise click.BadParameter(f"the sources are {some(known, 20)}", param_hint="--source")
-        count = write(database, output, name, include, known.get(source or ""))
+        count = write(
+            Artwork(database, partial(find_fonts, fonts)),
+            output,
+            name,
+            include,
+            known.get(source or ""),
+        )
         agreed = 0 if include else progress(database).agreed
     hint = f"; --include agreed adds the {agreed:,} that only the models accepted" if agreed else ""
     warn(f"wrote {plural(count, 'row')} to {output}{hint}")
+
+
+_table = click.argument("file", type=options.PATH)
+
+
+def _matched(database: Database, dictionary: Dictionary, file: Path, encoding: str) -> Table:
+    from crosscheck.errors import GaijiError
+    from workbench.matching import match_table
+
+    table = match_table(database, dictionary, file, encoding)
+    for record, why in table.unmatched:
+        warn(f"line {record.line}: {record['file']}: {why}")
+    if table.unmatched and not table.rows:
+        raise GaijiError(
+            f"no row of {file} fits a file in {database.name}; run gaiji check on its images first"
+        )
+    return table
+
+
+@click.command("import")
+@_table
+@options.database
+@options.editor
+@options.encoding
+@options.dictionary
+@click.option(
+    "--override", is_flag=True, help="Overrule the decisions that the table clashes with."
+)
+def import_(
+    file: Path, db: str, editor: str, encoding: str, dictionary: Path | None, override: bool
+) -> None:
+    """Take a mapping table (CSV, TSV, XLSX, JSONL) in as decisions.
+
+    It needs the column file, and one of char, codepoint and ids.
+
+    \b
+    gaiji import earlier-work.xlsx --editor Mei
+    """
+    from crosscheck.locate import find_dictionary
+    from db.database import Database
+    from workbench.importer import import_table
+
+    with Database(db) as database:
+        table = _matched(database, find_dictionary(dictionary), file, encoding)
+        done = import_table(database, table, editor, override)
+    for row, why in done.clashes:
+        warn(f"line {row.line}: {row.file}: clash: {why}")
+    click.echo(
+        f"{plural(done.stored, 'decision')} imported; {done.unchanged:,} already there, {done.undecided:,} with no "
+        f"decision, {len(table.unmatched):,} unknown, {len(done.clashes):,} clashing"
+        + (" (--override overrules editors)" if done.clashes and not override else "")
+    )
+
+
+@click.command()
+@_table
+@options.database
+@options.encoding
+@options.dictionary
+def audit(file: Path, db: str, encoding: str, dictionary: Path | None) -> None:
+    """Check a mapping table against the models, and queue the rows that they dispute.
+
+    Prints file, claim, suggestion and doubt, most doubtful first.
+
+    \b
+    gaiji check images/ && gaiji audit published.tsv
+    """
+    from crosscheck.locate import find_dictionary
+    from db.database import Database
+    from workbench import audit as auditing
+    from workbench.sources.base import printable
+
+    with Database(db) as database:
+        chosen = find_dictionary(dictionary)
+        table = _matched(database, chosen, file, encoding)
+        disputes, checked = auditing.audit(database, chosen, table, printable(file.name))
+    for dispute in disputes:
+        claim, best = dispute.claim, dispute.suggestion
+        line(
+            dispute.row.file, claim.char or claim.ids, best.char or best.ids, f"{dispute.doubt:.3f}"
+        )
+    warn(
+        f"{len(disputes):,} of {plural(checked, 'claim')} disputed and queued; {len(table.rows) - checked:,} rows had nothing to check"
+    )
+
+
+@click.command()
+@click.argument("source", type=options.PATH)
+@click.option("-o", "--output", type=options.PATH, required=True, metavar="OUT")
+@options.database
+@click.option(
+    "--include", type=click.Choice(["agreed"]), help="Also write what only the models accepted."
+)
+@click.option(
+    "--inexact",
+    type=click.Choice(["image", "ids", "standard"]),
+    default="image",
+    show_default=True,
+    help="For variant and unencoded glyphs: keep the image, or write the IDS or the standard character.",
+)
+@click.option("--embed-font", is_flag=True, help="Add a web font of the characters written.")
+@click.option(
+    "--text", type=options.PATH, metavar="FILE", help="For a font SOURCE: the text set in it."
+)
+@options.encoding
+@options.fonts
+def rewrite(
+    source: Path,
+    output: Path,
+    db: str,
+    include: str | None,
+    inexact: Literal["image", "ids", "standard"],
+    embed_font: bool,
+    text: Path | None,
+    encoding: str,
+    fonts: Sequence[Path],
+) -> None:
+    """Write a copy of a dictionary in which each verified glyph is text.
+
+    Prints each change: file, headword, status, text or alt, and what was written.
+
+    \b
+    gaiji rewrite big.mdx -o new/big.mdx --embed-font > changes.tsv
+    gaiji rewrite EUDC.TTE --text book.txt -o book-unicode.txt
+    """
+    from db.database import Database
+    from workbench.fonts import find_fonts
+    from workbench.rewriter import Rewriter
+    from workbench.sources import open_source
+
+    load_fonts = partial(find_fonts, fonts) if embed_font else None
+    rewriter = Rewriter(output, bool(include), inexact, load_fonts, text, encoding)
+    with Database(db) as database:
+        rewriter.run(database, open_source(source))
+    for file, use, change in rewriter.report:
+        line(
+            file, use.headword, change.status, "alt" if change.keeps_image else "text", change.text
+        )
+    written = sum(not change.keeps_image for _, _, change in rewriter.report)
+    warn(
+        f"wrote {output}: {plural(written, 'occurrence')} became text, {len(rewriter.report) - written:,} gained "
+        f"an alt; {plural(len(rewriter.kept), 'image')} still in use"
+    )

@@ -1,4 +1,4 @@
-"""Export formats. Each is one module with a function of the rows, a path and the pictures."""
+"""Export formats. Each is one module with a function of the rows, a path and the `Artwork`."""
 
 from __future__ import annotations
 
@@ -16,6 +16,10 @@ FORMATS = {
     "csv": Format("delimited:write_csv", (".csv",)),
     "tsv": Format("delimited:write_tsv", (".tsv", ".tab")),
     "jsonl": Format("jsonl:write_jsonl", (".jsonl", ".ndjson")),
+    "xlsx": Format("xlsx:write_xlsx", (".xlsx",)),
+    "tei": Format("tei:write_tei", (".xml", ".tei")),
+    "ebwin": Format("ebwin:write_ebwin", (".map",)),
+    "html": Format("proof:write_proof", (".html", ".htm")),
 }
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.exports.row import COLUMNS, Pictures, Row
+from workbench.exports.row import COLUMNS, Row
 
 # A spreadsheet runs a cell that starts like a formula, so such a cell gets an apostrophe first.
 # One that already starts with apostrophes gets another, which makes the guard reversible.
@@ -22,11 +22,11 @@ def unguard(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
-def write_csv(rows: Iterable[Row], path: Path, _: Pictures) -> None:
+def write_csv(rows: Iterable[Row], path: Path, _: object) -> None:
     _write(rows, path, "excel", "utf-8-sig")  # Without the mark, Excel garbles UTF-8.
 
 
-def write_tsv(rows: Iterable[Row], path: Path, _: Pictures) -> None:
+def write_tsv(rows: Iterable[Row], path: Path, _: object) -> None:
     _write(rows, path, "excel-tab", "utf-8")
 
 

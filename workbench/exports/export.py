@@ -7,21 +7,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crosscheck.files import replacing
-from db.database import Database
-from db.results import content_of
-from workbench.drawing import thumbnail
 from workbench.exports import FORMATS
+from workbench.exports.artwork import Artwork
 from workbench.exports.row import Row, rows
 
 
 def export(
-    database: Database,
+    artwork: Artwork,
     path: Path,
     name: str,
     include: str | None = None,
     source_id: int | None = None,
 ) -> int:
     """Returns how many rows there were."""
+    database = artwork.database
     database.refuse_to_replace(path)
     write = pkgutil.resolve_name(f"workbench.exports.{FORMATS[name].writer}")
     count = 0
@@ -33,5 +32,5 @@ def export(
             yield row
 
     with replacing(path) as partial:
-        write(counted(), partial, lambda row: thumbnail(content_of(database, row.sha256)))
+        write(counted(), partial, artwork)
     return count

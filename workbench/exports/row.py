@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
 
 from crosscheck.unicode import codepoints
@@ -33,14 +33,14 @@ class Row:
     dictionary: str = ""
     weights: str = ""
     sha256: str = ""
+    unseconded: str = ""
+    """Of a row that is ``pending`` only for want of a second editor, the first one's decision."""
     scope: str = ""
     """``file`` where the decision was made for this file's occurrences, and not for its glyph."""
     exceptions: str = ""
     """JSON: by place, the decisions for single occurrences that the row does not show."""
 
 
-Pictures = Callable[[Row], bytes | None]
-"""Gives a row's glyph as a small PNG, unless it is unreadable."""
 COLUMNS = tuple(column.name for column in fields(Row))
 
 
@@ -55,7 +55,7 @@ def rows(
 
 def row_of(mapping: Mapping) -> Row:
     standing, exceptions, scope = mapping.standing, mapping.exceptions, ""
-    if mapping.covered and len(set(exceptions.values())) == 1:
+    if mapping.covered and len({tuple(_decided(own).values()) for own in exceptions.values()}) == 1:
         standing, exceptions, scope = next(iter(exceptions.values())), {}, "file"
     best = mapping.suggestion
     if standing:
@@ -86,6 +86,7 @@ def _decided(standing: Standing) -> dict[str, str]:
     unseconded = decision.answer.status in VERIFIED and not standing.verified
     return asdict(decision.answer) | {
         "status": PENDING if unseconded else decision.answer.status.value,
+        "unseconded": decision.answer.status.value if unseconded else "",
         "editor": decision.editor,
         "decided_at": decision.decided_at,
         "seconded_by": standing.seconded_by,

@@ -19,7 +19,7 @@ from workbench.review.desk import Desk
 from workbench.review.focus import focus
 from workbench.review.grid import grid
 from workbench.review.language import LANGUAGES, Words, language_for
-from workbench.review.markup import tag
+from workbench.safe_html import tag
 
 _VIEWS = {"focus": focus, "grid": grid, "add": transfer.add, "export": transfer.download}
 _STATES = ("waiting", "agreed", "all", *Status)

@@ -16,8 +16,9 @@ from db.cards import Card, occurrences_of
 from db.records import HERE, Answer, Status
 from workbench.answers import AnswerError, expand_codepoints, make_answer
 from workbench.review.desk import Desk
-from workbench.review.markup import Html, answer_tile, legible, plain, tag
+from workbench.review.markup import answer_tile, legible, plain
 from workbench.review.widgets import button, guarded, literal
+from workbench.safe_html import Html, tag
 
 _LOOKALIKES, _FOUND, _OCCURRENCES = 10, 24, 500
 _HAS_CHAR = (Status.EXACT, Status.VARIANT)

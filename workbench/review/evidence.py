@@ -12,7 +12,8 @@ from db.cards import Card, Occurrence, occurrences_of
 from db.decisions import history
 from db.records import HERE
 from workbench.review.desk import Desk
-from workbench.review.markup import Html, legible, panel, plain, tag, tree
+from workbench.review.markup import legible, panel, plain, tree
+from workbench.safe_html import Html, tag
 
 _LISTED = 20
 

@@ -17,7 +17,6 @@ from workbench.review import correction
 from workbench.review.desk import Desk
 from workbench.review.evidence import evidence
 from workbench.review.markup import (
-    Html,
     answer_tile,
     glyph_tile,
     legible,
@@ -25,10 +24,10 @@ from workbench.review.markup import (
     picture,
     plain,
     status_line,
-    tag,
 )
 from workbench.review.offers import Offer, offers_for
 from workbench.review.widgets import button
+from workbench.safe_html import Html, tag
 
 _SIZE = 256
 

@@ -13,9 +13,10 @@ from db.cards import Card, cards, occurrences_of
 from db.records import VERIFIED, Answer, Status
 from workbench.drawing import glyph_ink
 from workbench.review.desk import Desk
-from workbench.review.markup import Html, answer_tile, glyph_tile, legible, status_line, tag
+from workbench.review.markup import answer_tile, glyph_tile, legible, status_line
 from workbench.review.offers import offers_for, percent
 from workbench.review.widgets import button, guarded
+from workbench.safe_html import Html, tag
 
 _SIZE = 128
 

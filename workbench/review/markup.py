@@ -1,10 +1,9 @@
-"""The HTML that the views show. All text reaches it through `tag`, which escapes it."""
+"""The HTML that the views show."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from html import escape
 from urllib.parse import quote
 
 from PIL import Image
@@ -16,23 +15,9 @@ from db.progress import progress
 from db.records import VERIFIED, Answer
 from workbench.drawing import data_uri, framed, png
 from workbench.review.desk import Desk
+from workbench.safe_html import Html, tag
 
 _RARE = re.compile("[\u3400-\u4dbf\U00020000-\U0003ffff]")
-
-
-class Html(str):
-    """Markup that is already safe."""
-
-
-def tag(name: str, *content: object, **attributes: object) -> Html:
-    """``tag("p.note", text)``. Content and attributes are escaped, unless they are `Html`."""
-    element, *classes = name.split(".")
-    pairs = {"class": " ".join(classes), **attributes}
-    listed = "".join(
-        f' {key.replace("_", "-")}="{escape(str(v))}"' for key, v in pairs.items() if v != ""
-    )
-    inner = "".join(part if isinstance(part, Html) else escape(str(part)) for part in content)
-    return Html(f"<img{listed}>" if element == "img" else f"<{element}{listed}>{inner}</{element}>")
 
 
 def legible(desk: Desk, text: str) -> str:

@@ -12,10 +12,12 @@ import streamlit as st
 from db.progress import progress
 from db.queue import source_names
 from workbench.exports import FORMATS
+from workbench.exports.artwork import Artwork
 from workbench.exports.export import export
 from workbench.review.desk import Desk
-from workbench.review.markup import status_line, tag
+from workbench.review.markup import status_line
 from workbench.review.widgets import guarded
+from workbench.safe_html import tag
 from workbench.uploads import Job
 
 # `st.download_button` serves its file at a URL that no login guards. This sends it over the socket.
@@ -114,7 +116,13 @@ def download(desk: Desk) -> None:
         def send() -> None:
             with tempfile.TemporaryDirectory() as folder, st.spinner():
                 path = Path(folder, "gaiji" + FORMATS[name].suffixes[0])
-                count = export(database, path, name, include, source_id or None)
+                count = export(
+                    Artwork(database, lambda: desk.bench.fonts),
+                    path,
+                    name,
+                    include,
+                    source_id or None,
+                )
                 data = {
                     "id": uuid.uuid4().hex,
                     "name": path.name,

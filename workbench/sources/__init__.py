@@ -2,17 +2,45 @@
 
 from __future__ import annotations
 
+import pkgutil
 from pathlib import Path
 
+from workbench.sources.archive import Archive
 from workbench.sources.base import Source, SourceError
 from workbench.sources.folder import Folder, is_image
 
+_FORMATS = {
+    ".mdx": "mdict:Mdict",
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html:Html"),
+    **dict.fromkeys((".ttf", ".otf", ".ttc", ".tte", ".woff", ".woff2"), "font:Font"),
+}
+
 
 def open_source(path: Path, every_image: bool = False) -> Source:
+    suffix = path.suffix.lower()
     if path.is_dir():
         return Folder(path)
     if not path.is_file():
         raise SourceError(path, "there is no such file or folder")
+    if suffix in _FORMATS:
+        source: Source = pkgutil.resolve_name(f"{__name__}.{_FORMATS[suffix]}")(path, every_image)
+        return source
+    if suffix in (".zip", ".epub"):
+        return _open_zip(Archive(path), every_image)
+    if suffix == ".mdd":
+        raise SourceError(path, "it holds only resources; name the .mdx beside it")
     if is_image(path):
         return Folder(path.parent, only=path.name)
-    raise SourceError(path, "it is not an image")
+    raise SourceError(path, "it is not an image, zip, MDX, EPUB, HTML or font file")
+
+
+def _open_zip(archive: Archive, every_image: bool) -> Source:
+    from workbench.sources.epub import Epub
+    from workbench.sources.imagezip import ImageZip
+    from workbench.sources.yomitan import BANK, Yomitan
+
+    if archive.path.suffix.lower() == ".epub" or "META-INF/container.xml" in archive.members:
+        return Epub(archive, every_image)
+    if any(map(BANK.fullmatch, archive.members)):
+        return Yomitan(archive, every_image)
+    return ImageZip(archive, every_image)

@@ -1,0 +1,136 @@
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import inspect, text
+
+from db import database as opening
+from db import upgrade
+from db.cards import cards
+from db.database import Database, DatabaseError
+from db.decisions import history
+from db.schema import REVISION, metadata
+from tests.support import exact, picture, settle, stock
+
+RELEASED = Path(__file__).with_name("released")
+NEXT = """
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "next", {!r}
+
+
+def upgrade():
+    op.add_column("glyphs", sa.Column("colour", sa.Text))
+    {}
+"""
+
+
+def test_the_migrations_make_the_schema(database):
+    with database.read() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": "gaiji_version"})
+        assert compare_metadata(context, metadata) == []
+        assert context.get_current_revision() == REVISION
+
+
+@pytest.mark.parametrize(
+    "revision", [s.revision for s in ScriptDirectory(str(upgrade.MIGRATIONS)).walk_revisions()]
+)
+def test_a_database_of_each_released_schema_opens_whole(gaiji, revision):
+    """A new schema needs a fixture of its own, with its export beside it. Old ones never change."""
+    shutil.copy(RELEASED / f"{revision}.db", "gaiji.db")
+    expected = list(
+        map(json.loads, (RELEASED / f"{revision}.jsonl").read_text("utf-8").splitlines())
+    )
+    gaiji("export", "-o", "now.jsonl", "--include", "all")
+    rows = list(map(json.loads, Path("now.jsonl").read_text("utf-8").splitlines()))
+    assert [
+        {name: row[name] for name in old} for row, old in zip(rows, expected, strict=True)
+    ] == expected
+    with Database("gaiji.db") as database:
+        assert all(
+            card.content and card.judgement.reason for card in cards(database, range(1, 100))
+        )
+        assert any(entry.undoes for entry in history(database, 1))
+    assert "rechecked" in gaiji("recheck").err
+
+
+@pytest.fixture
+def next_release(tmp_path, monkeypatch):
+    def install(last_line="pass"):
+        folder = shutil.copytree(upgrade.MIGRATIONS, tmp_path / "migrations")
+        (folder / "versions/next.py").write_text(NEXT.format(REVISION, last_line))
+        monkeypatch.setattr(upgrade, "MIGRATIONS", folder)
+        monkeypatch.setattr(opening, "REVISION", "next")
+
+    monkeypatch.chdir(tmp_path)
+    return install
+
+
+def has_colour(database):
+    with database.read() as connection:
+        return "colour" in [column["name"] for column in inspect(connection).get_columns("glyphs")]
+
+
+def test_a_migration_backs_up_first(database, location, next_release, tmp_path):
+    settle(database, stock(database, [picture("a.png", 1)])[0], exact("明"))
+    next_release()
+    with Database(location) as upgraded:
+        assert has_colour(upgraded)
+    (backup,) = tmp_path.glob("*.backup")
+    with closing(sqlite3.connect(backup)) as copy:
+        assert copy.execute(
+            "SELECT char, version_num FROM decisions, gaiji_version"
+        ).fetchall() == [("明", REVISION)]
+
+
+def test_a_migration_that_fails_changes_nothing(database, location, next_release):
+    next_release("op.execute('SELECT nothing FROM nowhere')")
+    with pytest.raises(DatabaseError):
+        Database(location)
+    assert not has_colour(database)
+
+
+def test_a_database_from_a_newer_release_is_refused(database, location):
+    with database.write() as connection:
+        connection.execute(text("UPDATE gaiji_version SET version_num = '9999'"))
+    database.close()
+    before = database.path and database.path.read_bytes()
+    with pytest.raises(DatabaseError, match="newer release"):
+        Database(location, create=True)
+    assert before == (database.path and database.path.read_bytes())
+
+
+@pytest.mark.parametrize("kind", ["another program's database", "not a database"])
+def test_other_files_are_refused_untouched(tmp_path, kind):
+    path = tmp_path / "other.db"
+    if kind == "not a database":
+        path.write_text("file,char\n" * 100)
+    else:
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute("CREATE TABLE recipes (name)")
+    before = path.read_bytes()
+    with pytest.raises(DatabaseError, match=kind):
+        Database(path, create=True)
+    assert path.read_bytes() == before
+
+
+def test_a_backup_holds_what_was_committed_while_others_write(gaiji, database, location):
+    first, second = stock(database, [picture("a.png", 1), picture("b.png", 2)])
+    settle(database, first, exact("明"))
+    with database.write() as connection:
+        connection.execute(text("UPDATE decisions SET char = 'x'"))
+        gaiji("backup", "--db", location, "-o", "copy.db")
+        connection.rollback()
+    assert gaiji.rows("--db", "copy.db", "--include", "all") == gaiji.rows(
+        "--db", location, "--include", "all"
+    )
+    with Database("copy.db") as copy:
+        assert settle(copy, second, exact("朋")).done == [second]
+    assert "replaces nothing" in gaiji("backup", "--db", location, "-o", "copy.db", code=1).err

@@ -1,0 +1,22 @@
+"""Pictures and fonts, for the formats that show glyphs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from db.database import Database
+from db.results import content_of
+from workbench.drawing import thumbnail
+from workbench.exports.row import Row
+from workbench.fonts import Fonts
+
+
+@dataclass(frozen=True)
+class Artwork:
+    database: Database
+    load_fonts: Callable[[], Fonts]
+
+    def glyph(self, row: Row) -> bytes | None:
+        """A small PNG, unless the image is unreadable."""
+        return thumbnail(content_of(self.database, row.sha256))

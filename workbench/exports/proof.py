@@ -1,0 +1,59 @@
+"""A proof sheet: one HTML file that needs nothing else, with each glyph beside its text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.drawing import data_uri
+from workbench.exports.artwork import Artwork
+from workbench.exports.row import Row
+from workbench.safe_html import tag
+from workbench.webfont import font_face
+
+_HEAD = """<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><title>Proof sheet</title>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'">
+<style>
+body { font: 14px/1.4 sans-serif; margin: 1.5em; color: #000; background: #fff }
+table { border-collapse: collapse } tr { break-inside: avoid }
+td, th { border-bottom: 1px solid #ccc; padding: 2px 10px; text-align: left; white-space: pre-wrap }
+img { display: block } .char { font-size: 58px; line-height: 1 } .ids { font-size: 22px }
+</style>
+"""
+_HEADINGS = (
+    "Glyph",
+    "Text",
+    "Code point",
+    "IDS",
+    "Status",
+    "File",
+    "Decided",
+    "Comment",
+    "Checked with",
+)
+
+
+def write_proof(rows: Iterable[Row], path: Path, artwork: Artwork) -> None:
+    shown = set()
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(
+            f"{_HEAD}<table>{tag('thead', tag('tr', *(tag('th', name) for name in _HEADINGS)))}\n"
+        )
+        for row in rows:
+            shown |= set(row.char + row.ids + row.text)
+            picture = artwork.glyph(row)
+            cells = (
+                tag("td", tag("img", src=data_uri(picture), alt=row.file) if picture else ""),
+                tag("td.char", row.char) if row.char else tag("td.ids", row.text),
+                tag("td", row.codepoint),
+                tag("td.ids", row.ids),
+                tag("td", f"{row.status}\n({row.verdict})"),
+                tag("td", f"{row.source}\n{row.file}"),
+                tag("td", f"{row.editor} {row.seconded_by}\n{row.decided_at}"),
+                tag("td", row.comment),
+                tag("td", f"{row.dictionary}\n{row.weights}"),
+            )
+            file.write(tag("tr", *cells) + "\n")
+        font = font_face(artwork.load_fonts(), "".join(shown), ".char,.ids") if shown else ""
+        file.write(f"</table><style>{font}</style></html>\n")

@@ -1,0 +1,62 @@
+"""A TEI P5 document whose header declares the characters."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from workbench.exports.artwork import Artwork
+from workbench.exports.row import Row
+
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MAPPED = ("char", "codepoint", "ids", "text", "comment")
+
+
+def write_tei(rows: Iterable[Row], path: Path, _: Artwork) -> None:
+    root = Element("TEI", xmlns="http://www.tei-c.org/ns/1.0")
+    header = SubElement(root, "teiHeader")
+    about = SubElement(header, "fileDesc")
+    SubElement(SubElement(about, "titleStmt"), "title").text = "Gaiji"
+    SubElement(SubElement(about, "publicationStmt"), "p").text = "Unpublished."
+    SubElement(SubElement(about, "sourceDesc"), "p").text = "Exported by gaiji."
+    if chars := list(map(_char, rows)):  # An empty charDecl is invalid.
+        SubElement(SubElement(header, "encodingDesc"), "charDecl").extend(chars)
+    SubElement(SubElement(SubElement(root, "text"), "body"), "p")
+    indent(root)
+    ElementTree(root).write(path, "utf-8", xml_declaration=True)
+
+
+def _char(row: Row) -> Element:
+    cells = {
+        name: _NOT_XML.sub(lambda char: f"U+{ord(char[0]):04X}", cell)
+        for name, cell in vars(row).items()
+    }
+    identity = hashlib.sha256(f"{row.source}\0{row.file}".encode()).hexdigest()[:12]
+    char = Element("char", {"xml:id": f"g-{identity}"})
+    for name, cell in cells.items():
+        if cell and name not in _MAPPED:
+            SubElement(char, "localProp", name=name, value=cell)
+    # A reader takes any `unicode` mapping for the truth, so a pending row's has another type.
+    kind = {"variant": "standard", "pending": "suggested"}.get(row.status, "unicode")
+    private = (
+        chr(int(row.file[2:], 16))
+        if re.fullmatch(r"U\+([EF][0-9A-F]{3}|(F|10)[0-9A-F]{4})", row.file)
+        else ""
+    )
+    for name, cell in {
+        kind: cells["char"],
+        "IDS": cells["ids"],
+        "text": cells["text"],
+        "PUA": private,
+    }.items():
+        if cell:
+            SubElement(char, "mapping", type=name).text = cell
+    if not private:
+        SubElement(char, "graphic", url=quote(row.file))
+    if cells["comment"]:
+        SubElement(char, "note").text = cells["comment"]
+    return char

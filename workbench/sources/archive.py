@@ -1,0 +1,109 @@
+"""A zip, read within limits and never unpacked to disk."""
+
+from __future__ import annotations
+
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from workbench.sources.base import SourceError
+
+MAX_MEMBERS = 1_000_000
+MAX_EXPANSION = 200
+"""How many times its own size an archive may expand to, once that is over `FREE_BYTES`."""
+FREE_BYTES = 100_000_000
+MAX_DOCUMENT = 100_000_000
+_FAULTS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    NotImplementedError,
+    ValueError,
+    OverflowError,
+)
+
+
+def check_expansion(path: Path, expanded: int) -> None:
+    if expanded > max(FREE_BYTES, MAX_EXPANSION * path.stat().st_size):
+        raise SourceError(path, f"it expands to over {MAX_EXPANSION} times its size")
+
+
+class Archive:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._zip = zipfile.ZipFile(path, metadata_encoding="utf-8")
+        except UnicodeDecodeError:
+            raise SourceError(
+                path, "the names in it are not UTF-8; unpack it and check the folder"
+            ) from None
+        except _FAULTS as error:
+            raise SourceError(
+                path, getattr(error, "strerror", None) or "it is truncated, or not a zip archive"
+            ) from None
+        entries = self._zip.infolist()
+        if len(entries) > MAX_MEMBERS:
+            raise SourceError(path, f"it has over {MAX_MEMBERS:,} members")
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise SourceError(path, "it is encrypted")
+        # zipfile stops at a member's stated size only for these two methods.
+        if any(
+            entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+            for entry in entries
+        ):
+            raise SourceError(path, "it is compressed by a method other than deflate")
+        check_expansion(path, sum(entry.file_size for entry in entries))
+        self.members = {_name(entry): entry for entry in entries if not _name(entry).endswith("/")}
+
+    def close(self) -> None:
+        self._zip.close()
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        if name not in self.members:
+            raise SourceError(self.path, f"it lacks {name}")
+        try:
+            with self._zip.open(self.members[name]) as stream:
+                yield stream
+        except _FAULTS as error:
+            raise SourceError(self.path, f"{name} in it is damaged ({error})") from None
+
+    def read(self, name: str) -> bytes:
+        with self.open(name) as stream:
+            if self.members[name].file_size > MAX_DOCUMENT:
+                raise SourceError(self.path, f"{name} in it is over {MAX_DOCUMENT // 10**6} MB")
+            return stream.read(MAX_DOCUMENT)
+
+    def copy(
+        self, output: Path, changes: Iterator[tuple[str, bytes]], added: Mapping[str, bytes]
+    ) -> None:
+        """The same members in the same order. `changes` come in that order too."""
+        change = next(changes, None)
+        with zipfile.ZipFile(output, "w") as out:
+            out.comment = self._zip.comment
+            for entry in self._zip.infolist():
+                copy = zipfile.ZipInfo(entry.filename, entry.date_time)
+                copy.compress_type, copy.external_attr = entry.compress_type, entry.external_attr
+                copy.file_size = entry.file_size
+                if change and self.members[change[0]] is entry:
+                    out.writestr(copy, change[1])
+                    change = next(changes, None)
+                    continue
+                try:
+                    with self._zip.open(entry) as source, out.open(copy, "w") as target:
+                        shutil.copyfileobj(source, target)
+                except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+                    raise SourceError(
+                        self.path, f"{entry.filename} in it is damaged ({error})"
+                    ) from None
+            for name, content in added.items():
+                out.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    return entry.filename.replace("\\", "/").removeprefix("./")

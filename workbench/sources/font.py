@@ -1,0 +1,89 @@
+"""The private-use glyphs of a font, and the text files that are set in it."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fontTools.pens.recordingPen import DecomposingRecordingPen
+from fontTools.ttLib import TTFont
+from PIL import ImageFont
+
+from crosscheck.errors import GaijiError
+from crosscheck.unicode import codepoints
+from db.records import Picture, Use
+from models.training.bank import draw
+from workbench.drawing import png
+from workbench.sources.base import Source, SourceError, failed_picture
+
+if TYPE_CHECKING:
+    from workbench.rewriter import Rewriter
+
+_PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U000ffffd\U00100000-\U0010fffd]")
+_PIXELS = 128
+
+
+class Font(Source):
+    """Each glyph's file is its code point, ``U+E000``."""
+
+    def pictures(self) -> Iterator[Picture]:
+        try:
+            tables = TTFont(self.path, fontNumber=0)
+            cmap, glyphs = (
+                tables.getBestCmap() or tables["cmap"].tables[0].cmap,
+                tables.getGlyphSet(),
+            )
+            face = ImageFont.truetype(self.path, _PIXELS, layout_engine=ImageFont.Layout.BASIC)
+        except Exception:  # fontTools raises whatever its parsers meet.
+            raise SourceError(self.path, "it is truncated, damaged or not a font") from None
+        for char in filter(_PRIVATE.match, map(chr, sorted(cmap))):
+            file, outline = codepoints(char), DecomposingRecordingPen(glyphs)
+            try:
+                glyphs[cmap[ord(char)]].draw(outline)
+                content = png(draw(face, char))
+            except Exception as error:
+                yield failed_picture(file, f"its outline is damaged ({error})")
+                continue
+            if outline.value:
+                yield Picture(
+                    file, hashlib.sha256(_canonical(outline.value).encode()).hexdigest(), content
+                )
+            else:
+                self.skipped["an empty glyph"].append(file)
+
+    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
+        if rewriter.text is None:
+            raise GaijiError(f"{self.name} is a font; name the text file to rewrite with --text")
+        if rewriter.font:
+            raise GaijiError("a text file cannot carry a font; leave out --embed-font")
+
+        def replacement(private: re.Match[str]) -> str:
+            change = rewriter.change(codepoints(private[0]), Use(), can_keep_image=False)
+            return change.text if change else private[0]
+
+        try:
+            output.write_bytes(
+                _PRIVATE.sub(
+                    replacement, rewriter.text.read_bytes().decode(rewriter.encoding)
+                ).encode(rewriter.encoding)
+            )
+        except UnicodeDecodeError:
+            raise SourceError(
+                rewriter.text, f"it is not {rewriter.encoding}; name its encoding with --encoding"
+            ) from None
+        except UnicodeEncodeError as error:
+            lacking = error.object[error.start]
+            raise GaijiError(
+                f"{rewriter.encoding} has no {lacking}; save {rewriter.text} as UTF-8 first"
+            ) from None
+
+
+def _canonical(outline: list[tuple[str, tuple[tuple[float, float] | None, ...]]]) -> str:
+    """A glyph's identity, so this form must never change."""
+    return " ".join(
+        verb + "".join(f" {point[0]:g},{point[1]:g}" for point in points if point)
+        for verb, points in outline
+    )

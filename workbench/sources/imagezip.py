@@ -1,0 +1,43 @@
+"""A zip of images."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from db.records import Picture
+from models.images import SUFFIXES, looks_like_image
+from workbench.sources.archive import Archive
+from workbench.sources.base import Source, SourceError, is_litter, read_picture
+from workbench.sources.screening import not_a_glyph
+
+
+class ImageZip(Source):
+    def __init__(self, archive: Archive, every_image: bool = False) -> None:
+        super().__init__(archive.path, every_image)
+        self._archive = archive
+
+    def pictures(self) -> Iterator[Picture]:
+        any_image = False
+        for name in sorted(self._archive.members):
+            parts = tuple(name.split("/"))
+            if ".." in parts or not parts[0]:
+                self.skipped["named as if outside the archive"].append(name)
+                continue
+            with self._archive.open(name) as stream:
+                picture = read_picture(name, stream)
+            named = posixpath.splitext(name)[1].lower() in SUFFIXES
+            if is_litter(parts) or not (named or looks_like_image(picture.content[:4096])):
+                self.skipped["not an image"].append(name)
+                continue
+            any_image = True
+            if not self.every_image and (
+                reason := not_a_glyph(name, picture.content, vouched=True)
+            ):
+                self.skipped[reason].append(name)
+            else:
+                yield picture
+        if not any_image:
+            raise SourceError(
+                self.path, "it holds no images, and is neither an EPUB nor a Yomitan dictionary"
+            )

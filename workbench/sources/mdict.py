@@ -1,0 +1,104 @@
+"""An MDict dictionary: text in an ``.mdx``, and images in its ``.mdd`` files or loose beside it."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from workbench.sources.base import SourceError
+from workbench.sources.markup import Document
+from workbench.sources.mdict_file import MdictFile
+from workbench.sources.names import LooseFiles, Names, spellings
+from workbench.sources.referring import Reference, Referring
+
+if TYPE_CHECKING:
+    from workbench.rewriter import Rewriter
+
+# Readers take every reference from the top of the dictionary, however it starts.
+_PREFIX = re.compile(r"^(file:)?(\.*[/\\])*", re.IGNORECASE)
+
+
+class Mdict(Referring):
+    def __init__(self, path: Path, every_image: bool = False) -> None:
+        super().__init__(path, every_image)
+        self._text = MdictFile(path)
+        beside = re.compile(re.escape(path.stem) + r"(\.\d+)?\.mdd", re.IGNORECASE)
+        files = sorted(
+            (p for p in path.parent.iterdir() if beside.fullmatch(p.name)),
+            key=lambda p: (len(p.name), p),
+        )
+        self._packs = [MdictFile(file, is_resources=True) for file in files]
+        self._packed = {_member(pack, key): pack for pack in reversed(self._packs) for key in pack}
+        self._names, self._loose = Names(self._packed), LooseFiles(path.parent)
+
+    def _entries(self) -> Iterator[tuple[bytes, Document, list[Reference]]]:
+        for key, record in self._text.records():
+            headword = self._text.name(key).strip()
+            try:
+                document = Document(record, self._text.codec)
+            except UnicodeError:
+                raise SourceError(
+                    self.path, f"its entry {headword} is not in the declared encoding"
+                ) from None
+            yield key, document, document.references(headword)
+
+    def documents(self) -> Iterator[tuple[str, list[Reference]]]:
+        return (("", references) for _, _, references in self._entries())
+
+    def resolve(self, document: str, source: str) -> str | None:
+        forms = spellings(_PREFIX.sub("", source))
+        return next(
+            filter(
+                None,
+                (find(form) for find in (self._names.find, self._loose.find) for form in forms),
+            ),
+            None,
+        )
+
+    def contents(
+        self, files: Collection[str]
+    ) -> Iterator[tuple[str, AbstractContextManager[IO[bytes]]]]:
+        for pack in self._packs:
+            wanted = {file for file in files if self._packed.get(file) is pack}
+            for key, content in pack.records() if wanted else ():
+                if (file := _member(pack, key)) in wanted:
+                    wanted.remove(file)
+                    yield file, nullcontext(io.BytesIO(content))
+        for file in sorted(file for file in files if file not in self._packed):
+            yield file, (self._loose.folder / file).open("rb")
+
+    def resources(self) -> Iterable[str]:
+        return self._packed
+
+    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
+        locate = self.locator()
+        link = f'<link rel="stylesheet" type="text/css" href="{rewriter.stylesheet_name}"/>'
+
+        def records() -> Iterator[tuple[bytes, bytes]]:
+            for key, document, references in self._entries():
+                edits = document.edits(locate("", references), rewriter)
+                yield (
+                    key,
+                    document.edited(
+                        [document.in_head(link), *edits] if edits and rewriter.font else edits
+                    ),
+                )
+
+        self._text.write_copy(output, records())
+        for pack in self._packs:
+            rewriter.companions[rewriter.output.stem + pack.path.name[len(self.path.stem) :]] = (
+                pack.path
+            )
+        for file in rewriter.kept:
+            if file not in self._packed and self._loose.find(file):
+                rewriter.companions[file] = self._loose.folder / file
+        if rewriter.font:
+            rewriter.companions[rewriter.stylesheet_name] = rewriter.font.encode()
+
+
+def _member(pack: MdictFile, key: bytes) -> str:
+    return _PREFIX.sub("", pack.name(key)).replace("\\", "/")

@@ -1,0 +1,63 @@
+"""Find the file that a reference means, without ever leaving the source."""
+
+from __future__ import annotations
+
+import posixpath
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from workbench.sources.base import printable
+
+
+class Names:
+    """A name matches exactly, or else in another case where only one file could be meant."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exact = set(names)
+        self._folded = defaultdict(list)
+        for name in self._exact:
+            self._folded[_fold(name)].append(name)
+
+    def find(self, name: str) -> str | None:
+        if name in self._exact:
+            return name
+        alike = self._folded.get(_fold(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+
+class LooseFiles:
+    """The files in and below a dictionary's folder. A link that leads out of it is not followed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self._listing = cache(lambda path: Names(printable(p.name) for p in path.iterdir()))
+
+    def find(self, name: str) -> str | None:
+        path = self.folder
+        try:
+            for part in name.split("/"):
+                if (found := self._listing(path).find(part)) is None:
+                    return None
+                path /= found
+                if not path.resolve().is_relative_to(self.folder):
+                    return None
+            return path.relative_to(self.folder).as_posix() if path.is_file() else None
+        except (OSError, RuntimeError):
+            return None
+
+
+def spellings(reference: str, base: str = "") -> list[str]:
+    """The paths that a URL may mean, from the folder `base`: decoded, and as it stands."""
+    reference = reference.strip().replace("\\", "/")
+    forms = (unquote(reference.partition("#")[0].partition("?")[0]), reference)
+    return [
+        posixpath.normpath(posixpath.join(base, form)).lstrip("/") for form in dict.fromkeys(forms)
+    ]
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()

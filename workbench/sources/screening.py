@@ -1,0 +1,53 @@
+"""Tell a dictionary's glyphs from its covers, illustrations and icons.
+
+A glyph that is skipped is never seen by anyone, so only what is plainly something else goes.
+"""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+from PIL import Image
+
+from models.images import open_image
+from models.normalise import BadGlyph
+
+_LARGEST_GLYPH = 512
+_LONGEST_GLYPH = 4
+_ICON_NAME = re.compile(
+    r"(?<![a-z])(cover|icon|logo|bullet|speaker|sound|audio|pron)s?(?![a-z])", re.IGNORECASE
+)
+
+
+def not_a_glyph(file: str, content: bytes, vouched: bool) -> str:
+    """Why an image is no glyph, if it is not. One that its source `vouched` for takes two signs."""
+    try:
+        image = open_image(content)
+    except BadGlyph:
+        return ""  # It goes to an editor, as unreadable.
+    signs = {
+        "too large for a glyph": max(image.size) > _LARGEST_GLYPH,
+        "too long for a glyph": image.width > _LONGEST_GLYPH * max(image.height, 8),
+        "named as an icon or cover": _ICON_NAME.search(file.rpartition("/")[2]),
+        "a picture in colours or shades": _is_picture(image),
+    }
+    found = [sign for sign, present in signs.items() if present]
+    return found[0] if len(found) > vouched else ""
+
+
+def _is_picture(image: Image.Image) -> bool:
+    """One ink on one paper gives colours along one line, and at any size most lie near its ends."""
+    if image.mode[0] in "IF":
+        return False
+    sample = image.resize((min(image.width, 64), min(image.height, 64)), Image.Resampling.NEAREST)
+    flat = Image.alpha_composite(
+        Image.new("RGBA", sample.size, "white"), sample.convert("RGBA")
+    ).convert("RGB")
+    # Averaging removes the coloured fringes of subpixel rendering.
+    colours = np.asarray(flat.resize((6, 6), Image.Resampling.BOX), np.float32).reshape(-1, 3)
+    if np.linalg.svd(colours - colours.mean(0), compute_uv=False)[1] / 6 > 14:
+        return True
+    grey = np.asarray(flat.convert("L"), np.float32)
+    level = (grey - grey.min()) / max(np.ptp(grey), 1)
+    return min(image.size) >= 96 and bool(((level > 0.2) & (level < 0.8)).mean() > 0.5)
