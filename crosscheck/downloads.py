@@ -34,7 +34,7 @@ class Download:
                 self.sha256,
                 path.name,
                 path.parent,
-                downloader=pooch.HTTPDownloader(timeout=_TIMEOUT),
+                downloader=pooch.HTTPDownloader(progressbar=True, timeout=_TIMEOUT),
             )
         except (OSError, ValueError) as error:
             log.debug("cannot download %s: %s", self.url, error)

@@ -12,8 +12,7 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageFont, ImageOps
 
-from models.training.bank import draw
-from models.training.fonts import SYSTEM_FOLDERS
+from models.render import SYSTEM_FOLDERS, draw
 from workbench.fonts import Fonts
 from workbench.pipeline import Checker
 from workbench.webfont import web_font

@@ -69,7 +69,9 @@ def _grey(image: Image.Image) -> Image.Image:
     grey, alpha = image.convert("RGBA").convert("LA").split()
     opacity = np.asarray(alpha)
     visible = np.asarray(grey)[opacity > opacity.max() // 2]
-    if not visible.size or np.ptp(visible) < _MIN_CONTRAST:
+    # Ink of one colour, or light ink with shaded edges, which white paper would swallow.
+    light = visible.size < 0.7 * opacity.size and visible.min(initial=255) > 100
+    if light or np.ptp(visible) < _MIN_CONTRAST:
         return ImageOps.invert(alpha)
     return Image.composite(grey, Image.new("L", grey.size, 255), alpha)
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PIL import Image
 
 from crosscheck import Dictionary
 from crosscheck.fusion import Calibration
-from crosscheck.reading import IdsCandidate, Reading
+from crosscheck.reading import Reading
 from models.folder import ModelChoice, digest
+from models.ids_model import IdsModel
 from models.images import open_image
 from models.normalise import BadGlyph, crop_ink
 from models.published import PublishedIdsModel, PublishedUnicodeModel
-from models.runner import Runner
 from models.unicode_model import UnicodeModel
 
 log = logging.getLogger(__name__)
@@ -25,13 +25,13 @@ _LARGEST_INK = 512
 class Recogniser:
     def __init__(self, choice: ModelChoice, dictionary: Dictionary) -> None:
         weights, device = choice.weights, choice.device
-        self._read_ids: Callable[[Sequence[Image.Image]], list[tuple[IdsCandidate, ...]]]
+        self._ids: IdsModel | PublishedIdsModel
         self._unicode: UnicodeModel | PublishedUnicodeModel
         if folder := choice.ids_model:
-            self._read_ids = PublishedIdsModel(folder, device, choice.trust_code).read
+            self._ids = PublishedIdsModel(folder, device, choice.trust_code)
             files = sorted([*folder.glob("*.pt"), *folder.glob("*.json")])
         else:
-            self._read_ids, files = Runner(weights.path, device, dictionary)._read, weights.ids
+            self._ids, files = IdsModel(weights, device, dictionary), weights.ids
         if folder := choice.unicode_model:
             self._unicode, file = PublishedUnicodeModel(folder), folder / "model.onnx"
         else:
@@ -49,13 +49,13 @@ class Recogniser:
     def read(self, files: Sequence[bytes]) -> list[Reading]:
         """A reading for each file. One that is no usable image gets a reading that says why."""
         prepared = [_ink(content) for content in files]
-        readings = iter(self.read_inks([ink for ink in prepared if not isinstance(ink, Reading)]))
+        readings = iter(self._read_inks([ink for ink in prepared if not isinstance(ink, Reading)]))
         return [ink if isinstance(ink, Reading) else next(readings) for ink in prepared]
 
-    def read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
+    def _read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
         if not inks:
             return []
-        both = zip(self._read_ids(inks), self._unicode.read(inks), strict=True)
+        both = zip(self._ids.read(inks), self._unicode.read(inks), strict=True)
         return [Reading(ids, chars, sign) for ids, (chars, sign) in both]
 
 

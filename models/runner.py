@@ -8,22 +8,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import torch
-from PIL import Image
+from PIL import Image, ImageOps
 
 from crosscheck import Dictionary
 from crosscheck.locate import find_dictionary
-from crosscheck.reading import IdsCandidate
-from models.beam import beam_search
-from models.checkpoint import IdsCheckpoint
-from models.device import fast_precision, find_device, freeze, stack
-from models.folder import WeightsError, WeightsFolder
-from models.ids_network import DecoderState
+from models.folder import WeightsFolder
+from models.ids_model import IdsModel
 from models.normalise import crop_ink
-from models.policy import OutputPolicy
 
-_CANDIDATES = 5
-_BEAM, _WIDE_BEAM = 5, 12
 _BATCH = 64
 
 
@@ -40,21 +32,10 @@ class Runner:
         device: str = "cpu",
         dictionary: Dictionary | str | os.PathLike[str] | None = None,
     ) -> None:
-        self._device = find_device(device)
-        weights = WeightsFolder() if folder is None else WeightsFolder(Path(folder))
-        checkpoints = [IdsCheckpoint.load(path) for path in weights.ids]
-        self._vocabulary = checkpoints[0].vocabulary
-        if any(
-            checkpoint.vocabulary.tokens != self._vocabulary.tokens for checkpoint in checkpoints
-        ):
-            raise WeightsError(f"the IDS checkpoints in {weights.path} have different vocabularies")
-        self._networks = [checkpoint.network for checkpoint in checkpoints]
-        for network in self._networks:
-            freeze(network, self._device)
         if not isinstance(dictionary, Dictionary):
             dictionary = find_dictionary(dictionary)
-        counts = dict(zip(self._vocabulary.tokens, self._vocabulary.counts, strict=True))
-        self._policy = OutputPolicy(dictionary, counts)
+        weights = WeightsFolder() if folder is None else WeightsFolder(Path(folder))
+        self._model = IdsModel(weights, device, dictionary)
 
     def predict(self, images: Sequence[Image.Image]) -> list[list[dict[str, Any]]]:
         """Up to five candidates for each image, best first. A blank image raises `BadGlyph`.
@@ -65,27 +46,10 @@ class Runner:
         return [
             [asdict(c) | {"equivalent_raw_ids": list(c.equivalent_raw_ids)} for c in candidates]
             for start in range(0, len(images), _BATCH)
-            for candidates in self._read(
-                [crop_ink(image) for image in images[start : start + _BATCH]]
+            for candidates in self._model.read(
+                [
+                    crop_ink(ImageOps.exif_transpose(image))
+                    for image in images[start : start + _BATCH]
+                ]
             )
         ]
-
-    @torch.inference_mode()
-    def _read(self, inks: Sequence[Image.Image]) -> list[tuple[IdsCandidate, ...]]:
-        with fast_precision(self._device):
-            states = [
-                network.encode(stack(inks, network.architecture, self._device))
-                for network in self._networks
-            ]
-        found = self._search(states, _BEAM)
-        if short := [n for n, candidates in enumerate(found) if len(candidates) < _CANDIDATES]:
-            rows = torch.tensor(short, device=self._device)
-            wider = self._search([state.select(rows) for state in states], _WIDE_BEAM)
-            for n, candidates in zip(short, wider, strict=True):
-                found[n] = candidates
-        return [tuple(candidates[:_CANDIDATES]) for candidates in found]
-
-    def _search(self, states: Sequence[DecoderState], width: int) -> list[list[IdsCandidate]]:
-        with fast_precision(self._device):
-            hypotheses = beam_search(self._networks, states, self._vocabulary, width)
-        return [self._policy.apply(own) for own in hypotheses]

@@ -65,11 +65,13 @@ def _measure(root: Element) -> None:
     named = {element.get("id"): element for element in root.iter()}
     if sum(_name(element) in ("mask", "clipPath") for element in root.iter()) > _MAX_MASKS:
         raise BadGlyph(f"the SVG has over {_MAX_MASKS} masks and clipping paths")
-    waiting = [(root, 1)]
+    waiting, drawn = [(root, 1)], 0
     for _ in range(MAX_ELEMENTS):
         element, depth = waiting.pop()
         if depth > MAX_DEPTH:
             raise BadGlyph(f"the SVG is nested over {MAX_DEPTH} deep")
+        if (drawn := drawn + sum(map(len, element.attrib.values()))) > 2 * MAX_BYTES:
+            raise BadGlyph("the SVG repeats its shapes too often")
         targets = (name for value in element.attrib.values() for name in _REFERENCE.findall(value))
         below = [*element, *(named[name] for name in targets if name in named)]
         waiting += [(child, depth + 1) for child in below]
@@ -82,6 +84,8 @@ def _strip(root: Element, check_bitmap: Callable[[bytes], object]) -> set[str]:
     dropped = set()
     for parent in list(root.iter()):
         parent.attrib.pop("filter", None)
+        if _name(parent) == "style":  # What a stylesheet refers to is beyond `_measure`.
+            parent.text = re.sub("mask|clip-path", "unused", parent.text or "")
         for child in list(parent):
             if _name(child) in _DROPPED:
                 dropped.add(_name(child))

@@ -51,9 +51,8 @@ def killed(seconds, *arguments):
 
 def state(location):
     rows = gaiji.rows("--include", "all", "--db", location)
-    # Rounding in a batch of another size can tip a glyph that is on a threshold, so verdicts are only counted.
     return {
-        file: (row["sha256"], bool(row["verdict"]), row["editor"] and row["char"])
+        file: (row["sha256"], row["verdict"], row["editor"] and row["char"])
         for file, row in rows.items()
     }
 

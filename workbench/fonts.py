@@ -19,9 +19,8 @@ from crosscheck.errors import GaijiError
 from crosscheck.files import cache_folder, replacing
 from crosscheck.unicode import unified_ideographs
 from models.normalise import BadGlyph, crop_ink
-from models.training.bank import draw
+from models.render import SYSTEM_FOLDERS, draw
 from models.training.fonts import JIGMO as JIGMO_FACE
-from models.training.fonts import SYSTEM_FOLDERS
 
 log = logging.getLogger(__name__)
 JIGMO = Download(

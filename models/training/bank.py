@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 from fontTools.ttLib import TTFont
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageFont
 
 from models.normalise import BadGlyph, normalise
+from models.render import draw
 from models.training.fonts import Face
 
 log = logging.getLogger(__name__)
-_TONES = "ˊˇˋ"
 
 
 class Bank:
@@ -58,21 +58,6 @@ class Bank:
     def image(self, view: tuple[int, int]) -> NDArray[np.uint8]:
         pixels: NDArray[np.uint8] = self.pixels[view[0]][view[1]]
         return pixels
-
-
-def draw(font: ImageFont.FreeTypeFont, label: str) -> Image.Image:
-    """One character, or a Zhuyin syllable as a column with its tone mark beside it."""
-    em = int(font.size)
-    letters = label.rstrip(_TONES) or label
-    image = Image.new(
-        "L", (em * 2 if label != letters else em * 3 // 2, em * len(letters) + em // 2), 255
-    )
-    pen = ImageDraw.Draw(image)
-    for place, letter in enumerate(letters):
-        pen.text((em * 3 // 4, em * 3 // 4 + em * place), letter, 0, font, "mm")
-    if label != letters:
-        pen.text((em * 3 // 2, em * len(letters) - em // 3), label[-1], 0, font, "mm")
-    return image
 
 
 def drawings(

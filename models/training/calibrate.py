@@ -21,8 +21,8 @@ from crosscheck.fusion import Option, options
 from crosscheck.reading import Reading
 from crosscheck.unicode import is_unified
 from models.folder import WeightsFolder
+from models.ids_model import IdsModel
 from models.normalise import crop_ink
-from models.runner import Runner
 from models.training.augment import augment
 from models.training.bank import Bank
 from models.training.repertoire import is_for_evaluation, is_held_out
@@ -51,13 +51,13 @@ def calibrate(
     device: str,
 ) -> None:
     """Write the folder's ``calibration.json`` from `count` examples, drawn evenly from the banks."""
-    runner, unicode = Runner(folder.path, device, dictionary), UnicodeModel(folder.unicode, device)
+    structure, unicode = IdsModel(folder, device, dictionary), UnicodeModel(folder.unicode, device)
     random = np.random.default_rng(seed)
     torch.manual_seed(seed)
     examples: list[_Example] = []
     for bank in banks:
         for labels, hidden, inks in _batches(bank, count // len(banks), random):
-            results = zip(labels, hidden, runner._read(inks), unicode.read(inks, 6), strict=True)
+            results = zip(labels, hidden, structure.read(inks), unicode.read(inks, 6), strict=True)
             for label, hide, ids, (chars, sign) in results:
                 listed = tuple(c for c in chars if not (hide and c.char == label))[:5]
                 examples.append(_example(Reading(ids, listed, sign), label, hide, dictionary))

@@ -6,15 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-SYSTEM_FOLDERS = tuple(
-    Path(folder).expanduser()
-    for folder in (
-        *("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts"),
-        *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
-        *("C:/Windows/Fonts", "~/AppData/Local/Microsoft/Windows/Fonts"),
-    )
-)
-
 
 @dataclass(frozen=True)
 class Face:

@@ -43,6 +43,10 @@ FORMS = {
     "light on dark": lambda: saved(ImageOps.invert(LOPSIDED)),
     "black on transparent": lambda: saved(on_transparent(0)),
     "white on transparent": lambda: saved(on_transparent(255).convert("RGBA")),
+    "premultiplied white": lambda: saved(Image.merge("LA", [ImageOps.invert(LOPSIDED)] * 2)),
+    "pale and opaque": lambda: saved(
+        LOPSIDED.point(lambda level: 200 + level // 5).convert("RGBA")
+    ),
     "pale": lambda: saved(LOPSIDED.point(lambda level: 215 + level * 40 // 255)),
     "on grey paper": lambda: saved(LOPSIDED.point(lambda level: level * 110 // 255)),
     "yellow ink": lambda: saved(ImageOps.colorize(LOPSIDED, "yellow", "white")),
@@ -129,6 +133,9 @@ BAD = {
     "nested over 64": lambda: drawing("<g>" * 5000 + BAR + "</g>" * 5000),
     "over 64 deep": lambda: drawing('<g id="a"><use href="#a"/></g>'),
     "over 10,000 elements": lambda: drawing(f'<g id="g0">{BAR}</g>{DOUBLING}'),
+    "repeats its shapes": lambda: drawing(
+        f'<path id="p" d="M0 0{"L1 1" * 9999}"/>' + '<use href="#p"/>' * 200
+    ),
     "only text": lambda: drawing("<text>明</text>"),
     "million pixels": lambda: drawing(
         f'<image href="data:image/png;base64,{base64.b64encode(png_claiming(9000, 9000)).decode()}"/>'

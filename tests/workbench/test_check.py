@@ -127,7 +127,10 @@ def test_mistakes_get_one_sentence(gaiji, arguments, code, message):
 
 
 def test_help_loads_nothing_heavy():
-    probe = "import sys, workbench.cli; print(*{'torch', 'networkx', 'sqlalchemy', 'numpy'} & set(sys.modules))"
+    probe = (
+        "import sys, workbench.cli; print(*{'torch', 'networkx', 'sqlalchemy', "
+        "'numpy'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == ""
 
 

@@ -51,7 +51,8 @@ sign.png,not_han,,,<a&b>
 BODY = (
     "前<img class='gaiji' src='{0}g/exact.png' alt='※'/>後 "
     '<img alt="old" src="{0}g/variant.png"/><img src="{0}g/new.png" alt=""></img>'
-    '<!-- <img src="{0}g/exact.png"/> --><img src="{0}g/sign.png" alt=""/>&#160;<img src="{0}g/agreed.png" alt=""/>'
+    '<!-- <img src="{0}g/exact.png"/> --><img src="{0}g/sign.png" alt=""/>'
+    '&#160;<img src="{0}g/agreed.png" alt=""/>'
 )
 REWRITTEN = (
     "前𩸽後 "
@@ -216,7 +217,8 @@ def test_html_keeps_headwords_context_and_alt(gaiji):
     Path("in.html").write_text(
         f"""<title>T</title><script>"<img src='g/sign.png'>"</script><![if x]>
         <dl><dt>甲<img src="g/exact.png">乙</dt><dd>一 &amp;
-        <ruby>二<rt>に</rt></ruby><img src="g/variant.png" alt="&lt;王&gt;">三<img src="data:image/png;base64,{inline}"></dl>""",
+        <ruby>二<rt>に</rt></ruby><img src="g/variant.png" alt="&lt;王&gt;">三<img
+        src="data:image/png;base64,{inline}"></dl>""",
         "utf-8",
     )
     found, _ = uses("in.html")

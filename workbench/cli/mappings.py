@@ -115,7 +115,8 @@ def import_(
     for row, why in done.clashes:
         warn(f"line {row.line}: {row.file}: clash: {why}")
     click.echo(
-        f"{plural(done.stored, 'decision')} imported; {done.unchanged:,} already there, {done.undecided:,} with no "
+        f"{plural(done.stored, 'decision')} imported; {done.unchanged:,} already "
+        f"there, {done.undecided:,} with no "
         f"decision, {len(table.unmatched):,} unknown, {len(done.clashes):,} clashing"
         + (" (--override overrules editors)" if done.clashes and not override else "")
     )
@@ -149,7 +150,8 @@ def audit(file: Path, db: str, encoding: str, dictionary: Path | None) -> None:
             dispute.row.file, claim.char or claim.ids, best.char or best.ids, f"{dispute.doubt:.3f}"
         )
     warn(
-        f"{len(disputes):,} of {plural(checked, 'claim')} disputed and queued; {len(table.rows) - checked:,} rows had nothing to check"
+        f"{len(disputes):,} of {plural(checked, 'claim')} disputed and queued; "
+        f"{len(table.rows) - checked:,} rows had nothing to check"
     )
 
 
@@ -207,6 +209,7 @@ def rewrite(
         )
     written = sum(not change.keeps_image for _, _, change in rewriter.report)
     warn(
-        f"wrote {output}: {plural(written, 'occurrence')} became text, {len(rewriter.report) - written:,} gained "
+        f"wrote {output}: {plural(written, 'occurrence')} became text, "
+        f"{len(rewriter.report) - written:,} gained "
         f"an alt; {plural(len(rewriter.kept), 'image')} still in use"
     )

@@ -13,7 +13,8 @@ from workbench.webfont import font_face
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><title>Proof sheet</title>
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'">
 <style>
 body { font: 14px/1.4 sans-serif; margin: 1.5em; color: #000; background: #fff }
 table { border-collapse: collapse } tr { break-inside: avoid }

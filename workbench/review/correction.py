@@ -39,7 +39,7 @@ def begin(desk: Desk, card: Card, status: Status) -> None:
         char=start.char,
         ids=start.ids_full,
         text=start.text,
-        comment=start.comment,
+        comment="",
         scope=None,
         find="",
     )

@@ -43,4 +43,5 @@ def font_routes(fonts: Fonts) -> list[Route]:
 
 
 def _face(family: str, name: str, covered: str) -> str:
-    return f"@font-face{{font-family:{family};src:url({name}.woff);unicode-range:{covered};font-display:swap}}\n"
+    rules = f"font-family:{family};src:url({name}.woff);unicode-range:{covered};font-display:swap"
+    return f"@font-face{{{rules}}}\n"

@@ -7,12 +7,13 @@ if (!window.gaijiKeys) {
     if (event.repeat && !typing() && !event.key.startsWith("Arrow")) event.stopImmediatePropagation();
   }, true);
 
-  // After a filter is chosen, the keys belong to the queue again.
+  // After a filter is chosen or a cell is clicked, the keys belong to the queue again.
   addEventListener("keyup", event => {
     if (event.key === "Enter" && event.target.closest(".st-key-top")) event.target.blur();
   });
   addEventListener("click", event => {
-    if (event.target.closest("[role=option]")) setTimeout(() => document.activeElement.blur(), 50);
+    const ticked = event.detail && event.target.closest(".st-key-cells");
+    if (ticked || event.target.closest("[role=option]")) setTimeout(() => document.activeElement.blur());
   }, true);
 
   // The form opens with its first field ready to be typed over.

@@ -26,7 +26,9 @@ export default function ({ data }) {
   if (window.gaijiDownloaded === data.id) return;
   window.gaijiDownloaded = data.id;
   fetch("data:application/octet-stream;base64," + data.content).then(r => r.blob()).then(blob => {
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: data.name });
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(blob);
+    link.download = data.name;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   });

@@ -15,7 +15,7 @@ from PIL import ImageFont
 from crosscheck.errors import GaijiError
 from crosscheck.unicode import codepoints
 from db.records import Picture, Use
-from models.training.bank import draw
+from models.render import draw
 from workbench.drawing import png
 from workbench.sources.base import Source, SourceError, failed_picture
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from html.parser import HTMLParser
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from w3lib.encoding import html_body_declared_encoding, read_bom
+import webencodings
 
 from workbench.sources.referring import OTHER_IMAGE, Located, Reference, context_at
 
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
 Edit = tuple[int, int, str]
 """Characters from one position to another, and what replaces them."""
 
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_DECLARATION = re.compile(
+    rb"""<(?:meta[^>]*?charset|\?xml[^>]*?encoding)\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE
+)
 _HAS_IMAGE = re.compile("<img", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""[\s/]*([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]*))?""")
 _END_TAG = re.compile(r"\s*</img\s*>", re.IGNORECASE)
@@ -38,15 +47,8 @@ class Document:
     def __init__(self, content: bytes, codec: str | None = None) -> None:
         """Without a `codec`, the document's own byte order mark or declaration gives it."""
         self.content = content
-        marked = codec or read_bom(content)[0]
-        declared = marked or html_body_declared_encoding(content) or "utf-8"
-        # A declaration that can be read as ASCII is wrong if it says UTF-16, and browsers ignore it.
-        self.codec = (
-            "utf-8" if not marked and declared.startswith(("utf-16", "utf-32")) else declared
-        )
-        self._errors = (
-            "surrogatepass" if self.codec.startswith(("utf-16", "utf-32")) else "surrogateescape"
-        )
+        self.codec = codec or _declared_codec(content)
+        self._errors = "surrogatepass" if self.codec.startswith("utf-16") else "surrogateescape"
         self.text = content.decode(self.codec, self._errors)
 
     def references(self, headword: str | None = None) -> list[Reference]:
@@ -96,6 +98,18 @@ class Document:
             p.encode(self.codec, self._errors if n % 2 else "xmlcharrefreplace")
             for n, p in enumerate(parts)
         )
+
+
+def _declared_codec(content: bytes) -> str:
+    """As HTML specifies: a byte order mark, else a declaration in the first 1,024 bytes, else UTF-8."""
+    if marked := next((name for mark, name in _MARKS.items() if content.startswith(mark)), None):
+        return marked
+    found = _DECLARATION.search(content, 0, 1024)
+    declared = found and webencodings.lookup(found[1].decode())
+    # A declaration that can be read as ASCII is wrong if it says UTF-16.
+    if not declared or declared.name.startswith(("utf-16", "x-user", "replacement")):
+        return "utf-8"
+    return str(declared.codec_info.name)
 
 
 def _with_alt(tag: str, alt: str) -> str:

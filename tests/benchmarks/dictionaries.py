@@ -1,0 +1,95 @@
+"""Read and rewrite a large dictionary in each format, apart from recognition.
+
+python -m tests.benchmarks.dictionaries [ENTRIES ...]
+
+A dictionary has a distinct glyph for every ten entries, and one image in each entry.
+"""
+
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from db import results
+from db.database import Database, chunks
+from db.decisions import decide
+from db.records import Decision
+from tests.benchmarks.measure import glyph_images, run
+from tests.dictionaries import term, write_epub, write_mdict, write_yomitan, write_zip
+from tests.support import exact, result, saved
+from workbench.pipeline import take_in
+from workbench.sources import open_source
+
+
+def build(entries):
+    glyphs = list(glyph_images(entries // 10))
+    images = {f"g/{n}.png": saved(image, compress_level=1) for n, (_, image) in enumerate(glyphs)}
+    texts = [
+        (
+            f"詞{n}",
+            f"《說文》第{n}條，从某某聲。古文作",
+            f"g/{n % len(glyphs)}.png",
+            "，見於金石文字。" * 4,
+        )
+        for n in range(entries)
+    ]
+
+    def markup(base):
+        return [
+            f'<h3>{word}</h3><p><b>釋義</b>{before}<img src="{base}{file}" alt=""/><i>{after}</i></p>'
+            for word, before, file, after in texts
+        ]
+
+    write_mdict("in.mdx", {text[0]: body for text, body in zip(texts, markup(""), strict=True)})
+    write_mdict(
+        "in.mdd", {"\\" + name.replace("/", "\\"): content for name, content in images.items()}
+    )
+    write_epub("in.epub", ["".join(chunk) for chunk in chunks(markup("../"), 1000)], images)
+    terms = [
+        term(
+            word,
+            {
+                "type": "structured-content",
+                "content": [before, {"tag": "img", "path": file}, after],
+            },
+        )
+        for word, before, file, after in texts
+    ]
+    write_yomitan("in.zip", chunks(terms, 10_000), images, ensure_ascii=False)
+
+    # The glyphs are given results and decisions through another source, so no model has to run.
+    with Database("gaiji.db", create=True) as database:
+        ids = take_in(database, open_source(write_zip("glyphs.zip", images), every_image=True), id)
+        results.register_models(database, "test", None)
+        for chunk in chunks(sorted(ids)):
+            results.store_results(database, dict.fromkeys(chunk, result()), "test")
+        decide(database, [Decision(n, exact("明"), "mei") for n in ids], dict.fromkeys(ids, 0))
+
+
+def main(sizes):
+    for entries in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            # In another process, since a child's peak memory starts from its parent's.
+            subprocess.run(
+                [sys.executable, "-m", __spec__.name, "--build", folder, str(entries)], check=True
+            )
+            with chdir(folder):
+                for source in ("in.mdx", "in.epub", "in.zip"):
+                    read, written = (
+                        run("check", source),
+                        run("rewrite", source, "-o", "out" + Path(source).suffix),
+                    )
+                    print(
+                        f"{entries:,} entries, {source}: read in {read[0]:.1f} s and "
+                        f"{read[1]:.0f} MB, rewritten in {written[0]:.1f} s and {written[1]:.0f} MB",
+                        flush=True,
+                    )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--build"]:
+        with chdir(sys.argv[2]):
+            build(int(sys.argv[3]))
+    else:
+        main(list(map(int, sys.argv[1:])) or [20_000, 200_000])

@@ -1,0 +1,95 @@
+"""From a key press to the next glyph on the screen, in Chromium, with a large database.
+
+python -m tests.benchmarks.review [GLYPHS]
+
+The demo's glyphs and their real results are stored over and over, each copy as a glyph of its own.
+"""
+
+import hashlib
+import statistics
+import sys
+import tempfile
+from contextlib import chdir
+from dataclasses import replace
+
+from db import intake, results
+from db.database import Database, chunks
+from db.records import Picture
+from tests.browser import Editor, chromium, serving
+from tests.support import DEMO
+from workbench.pipeline import Checker
+
+PRESSES = 60
+# The clock runs in the page, from the key's event to the frame after the next glyph is decoded.
+TIMER = """() => {
+    const shown = () => document.querySelector("figure[data-glyph]");
+    const before = shown().dataset.glyph;
+    window.timed = new Promise(resolve => addEventListener("keydown", event => {
+        const watcher = new MutationObserver(async () => {
+            if (!shown() || shown().dataset.glyph === before) return;
+            watcher.disconnect();
+            await shown().querySelector("img").decode();
+            requestAnimationFrame(() => resolve(performance.now() - event.timeStamp));
+        });
+        watcher.observe(document.body, { childList: true, subtree: true });
+    }, { once: true, capture: true }));
+}"""
+
+
+def build(count):
+    checker, contents = Checker(), [path.read_bytes() for path in sorted(DEMO.glob("images/*"))]
+    pairs = zip(contents, map(checker.judge, checker.recogniser.read(contents)), strict=True)
+    # All equally sure, so that the queue goes through the different glyphs and not one glyph's copies.
+    samples = [
+        (
+            content,
+            replace(
+                found,
+                judgement=replace(
+                    found.judgement,
+                    suggestions=tuple(
+                        replace(s, probability=0.2) for s in found.judgement.suggestions
+                    ),
+                ),
+            ),
+        )
+        for content, found in pairs
+        if found.judgement.suggestions
+    ]
+    with Database("gaiji.db", create=True) as database:
+        source = intake.register_source(database, "/images", "images")
+        results.register_models(database, "test", None)
+        for chunk in chunks(range(count), 2000):
+            pictures = [
+                Picture(
+                    f"{n}.png", hashlib.sha256(b"%d" % n).hexdigest(), samples[n % len(samples)][0]
+                )
+                for n in chunk
+            ]
+            ids = sorted(intake.store_pictures(database, source, pictures))
+            results.store_results(
+                database,
+                {g: samples[n % len(samples)][1] for n, g in zip(chunk, ids, strict=True)},
+                "test",
+            )
+
+
+def main(count):
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        build(count)
+        with serving() as server, chromium() as browser:
+            editor, times = Editor(browser, server.url), []
+            for _ in range(PRESSES):
+                editor.look()
+                editor.page.evaluate(TIMER)
+                editor.page.keyboard.press("1")
+                times.append(editor.page.evaluate("window.timed"))
+    slow = statistics.quantiles(times, n=10)[-1]
+    print(
+        f"{count:,} glyphs, {PRESSES} presses: median "
+        f"{statistics.median(times):.0f} ms, 90th percentile {slow:.0f} ms"
+    )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 100_000)

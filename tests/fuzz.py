@@ -1,0 +1,110 @@
+"""Fuzz gaiji's own parsers. Anything but one of its own errors is a finding.
+
+pip install atheris && python -m tests.fuzz -max_total_time=120
+
+The first byte of an input chooses the parser. Findings are kept in ``test_fuzz_findings.py``.
+"""
+
+import contextlib
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+SEEDS = {
+    "ids": "⿰{士}⿱十一⿻[1:]#(-丨𠃍z)日",
+    "rows": "一\t#(H)(.);{一}#(T)(t)\n二\t⿱一一\t⿱二一\n三\t⿳一二三",
+    "csv": (
+        "title\nfile,char,codepoint,ids,ids_full,status,decided_at,"
+        'exceptions\na.png,明,U+660E,⿰日月,⿰日月,exact,2026-01-01T00:00Z,"{""x"":{""char"":""曰""}}"'
+    ),
+    "jsonl": '{"file":"a.png","char":"\\u660e","ids":null,"text":"b","exceptions":{"x":{"ids":"⿰日月"}}}',
+    "html": (
+        "<meta charset=gbk><h1>a</h1><![x]><a href='sound:'><img alt=b "
+        "src='data:;base64,AA=='></a>&#x41;<img src=\"../%41.png\"/></img>"
+    ),
+    "yomitan": (
+        '[["a","","","",0,[{"type":"image","path":"a"},{"content":[{"tag":"img",'
+        '"path":"b"},"c"]}],0,""]]'
+    ),
+    "svg": (
+        '<svg viewBox="0 0 9 9"><g id="a"><rect width="5" height="3"/></g><use '
+        'href="#a"/><image href="data:image/png;base64,AA"/></svg>'
+    ),
+}
+
+
+def parse(kind, content, folder):
+    from crosscheck import Dictionary
+    from crosscheck import parse as parse_ids
+    from crosscheck.errors import GaijiError
+    from crosscheck.search import search
+    from db.database import Database
+    from models import BadGlyph
+    from models.images import open_image
+    from tests.dictionaries import write_zip
+    from workbench.matching import match_table
+    from workbench.rewriter import Change, Rewriter
+    from workbench.sources import open_source
+
+    if not hasattr(parse, "small"):
+        parse.small = Dictionary(
+            Path(__file__).with_name("small_dictionary.txt").read_text("utf-8")
+        )
+    text, small = content.decode(errors="replace"), parse.small
+    with contextlib.suppress(GaijiError, BadGlyph):
+        if kind == "ids":
+            tree = parse_ids(text)
+            parse_ids(str(small.plain(tree)))
+            small.align(tree, parse_ids("湖"))
+            search(small, text)
+        elif kind == "rows":
+            dictionary = Dictionary(text)
+            for char in dictionary.graph.lines:
+                dictionary.lookup(dictionary.sequence(char))
+        elif kind == "svg":
+            open_image(content)
+        elif kind in ("csv", "jsonl"):
+            (path := folder / f"table.{kind}").write_bytes(content)
+            with Database(folder / "empty.db", create=True) as database:
+                match_table(database, small, path, "utf-8")
+        else:
+            (path := folder / "page.html").write_bytes(content)
+            source = open_source(
+                write_zip(folder / "terms.zip", {"term_bank_1.json": content, "a": b""})
+                if kind == "yomitan"
+                else path
+            )
+            list(source.pictures())
+            rewriter = Rewriter(folder / "out")
+            rewriter.change = lambda file, use: Change("𠮟", len(use.context) % 2 == 0, "exact")
+            source.rewrite(rewriter.output, rewriter)
+        return "read"
+    return "refused"
+
+
+def main():
+    import atheris
+
+    with atheris.instrument_imports(include=["crosscheck", "workbench", "models", "html"]):
+        for name in (
+            "workbench.matching",
+            "workbench.sources.html",
+            "workbench.sources.yomitan",
+            "crosscheck.search",
+        ):
+            importlib.import_module(name)
+    with tempfile.TemporaryDirectory() as name:
+        folder, kinds = Path(name), list(SEEDS)
+        (folder / "corpus").mkdir()
+        for number, kind in enumerate(kinds):
+            (folder / "corpus" / kind).write_bytes(bytes([number]) + SEEDS[kind].encode())
+        atheris.Setup(
+            [*sys.argv, str(folder / "corpus")],
+            lambda data: data and parse(kinds[data[0] % len(kinds)], data[1:], folder),
+        )
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
