@@ -86,17 +86,16 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
     ]
 
 
-def occurrences_of(
-    database: Database, glyph_id: int, limit: int, offset: int = 0
-) -> list[Occurrence]:
+def occurrences_of(database: Database, glyph_id: int, limit: int) -> list[Occurrence]:
+    """Those with a decision of their own come first."""
     query = (
         select(occurrences, files.c.path, sources.c.name)
         .select_from(occurrences.join(files).join(sources))
         .where(occurrences.c.glyph_id == glyph_id, occurrences.c.present)
-        .order_by(occurrences.c.id)
+        .order_by(occurrences.c.decision_id.is_(None), occurrences.c.id)
     )
     with database.read() as connection:
-        rows = connection.execute(query.limit(limit).offset(offset)).all()
+        rows = connection.execute(query.limit(limit)).all()
         standings = Standings(connection, [row.decision_id for row in rows])
     return [
         Occurrence(

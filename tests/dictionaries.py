@@ -101,7 +101,8 @@ def write_epub(path, bodies, images, extra=None):
 {"".join(items)}</manifest>
 <spine>{"".join(f'<itemref idref="t{n}"/>' for n in range(len(bodies)))}</spine></package>"""
     container = """<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
-<rootfiles><rootfile full-path="OPS/book.opf" media-type="application/oebps-package+xml"/></rootfiles></container>"""
+<rootfiles><rootfile full-path="OPS/book.opf" media-type="application/oebps-package+xml"/>
+</rootfiles></container>"""
     members = {
         "mimetype": "application/epub+zip",
         "META-INF/container.xml": container,

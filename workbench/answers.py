@@ -15,7 +15,7 @@ _CODE_POINT = re.compile(r"[Uu]\+([0-9A-Fa-f]{4,6})(?: +(?=[Uu]\+))?")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 PROBLEMS = {
-    "surrogate": "U+{code} is half of a surrogate pair, or otherwise no character",
+    "surrogate": "U+{code} is no character (half of a surrogate pair, a null, or out of range)",
     "too_long": "the text is longer than {limit} characters",
     "needs_char": "this decision needs a character",
     "needs_ids": "this decision needs an IDS",

@@ -39,10 +39,10 @@ def audit(
     for chunk in chunks(claims):
         judged = {
             card.id: card.judgement
-            for card in cards(database, [row.mappings[0].glyph_id for row, _ in chunk])
+            for card in cards(database, [row.glyph.glyph_id for row, _ in chunk])
         }
         for row, claim in chunk:
-            judgement = judged.get(row.mappings[0].glyph_id)
+            judgement = judged.get(row.glyph.glyph_id)
             if not judgement or not judgement.suggestions:
                 continue
             checked += 1
@@ -55,7 +55,7 @@ def audit(
                 disputes.append(Dispute(row, claim, best, best.probability - support))
     disputes.sort(key=lambda dispute: (-dispute.doubt, dispute.row.line))
     store_claims(
-        database, {d.row.mappings[0].glyph_id: _claim(d.claim, origin) for d in reversed(disputes)}
+        database, {d.row.glyph.glyph_id: _claim(d.claim, origin) for d in reversed(disputes)}
     )
     return disputes, checked
 

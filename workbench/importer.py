@@ -23,100 +23,79 @@ class Imported:
 
 @dataclass(frozen=True)
 class _Wish:
+    """What a row wants for its glyph or for one occurrence, and the decision that is in the way."""
+
     row: MatchedRow
-    statement: Statement
+    said: Statement
     occurrence_id: int | None
     standing: Standing | None
 
 
 def import_table(database: Database, table: Table, editor: str, override: bool) -> Imported:
     """One transaction: an import that is cut short stores nothing."""
-    outcome, wanted, seen = Imported(), [], {}
-    outcome.undecided = sum(
-        not (row.exceptions or (row.statement and row.statement.is_decision)) for row in table.rows
-    )
+    outcome = Imported(undecided=sum(not (row.decision or row.exceptions) for row in table.rows))
     by_target: dict[tuple[int, int | None], list[_Wish]] = defaultdict(list)
     for wish in _wishes(database, table, outcome):
-        by_target[wish.row.mappings[0].glyph_id, wish.occurrence_id].append(wish)
+        by_target[wish.row.glyph.glyph_id, wish.occurrence_id].append(wish)
+
+    wanted, rows = [], {}
     for (glyph_id, occurrence_id), (wish, *others) in by_target.items():
-        said, standing = wish.statement, wish.standing
-        if rival := next(
-            (o for o in others if o.statement.answer.substance != said.answer.substance), None
-        ):
-            outcome.clashes.append(
-                (wish.row, f"line {rival.row.line} says otherwise of the same file")
-            )
-        elif standing and standing.decision.answer.substance == said.answer.substance:
+        row, said, standing = wish.row, wish.said, wish.standing
+        rivals = [
+            other.row for other in others if other.said.answer.substance != said.answer.substance
+        ]
+        if rivals:
+            outcome.clashes.append((row, f"line {rivals[0].line} says otherwise of the same file"))
+        elif standing and said.repeats(standing.decision.answer):
             outcome.unchanged += 1
         elif standing and not override:
-            outcome.clashes.append((wish.row, _already(standing.decision)))
+            outcome.clashes.append((row, _already(standing.decision)))
         else:
-            seen[glyph_id] = wish.row.mappings[0].revision
-            editors = filter(None, (said.seconded_by, said.editor or editor))
-            wanted += [
-                Decision(glyph_id, said.answer, name, occurrence_id, said.decided_at)
-                for name in editors
-            ]
-    stored = decisions.decide(database, wanted, seen, decisions.IMPORT)
-    row_of = {glyph_id: wishes[0].row for (glyph_id, _), wishes in by_target.items()}
-    outcome.clashes += [
-        (row_of[entry.decision.glyph_id], _already(entry.decision)) for entry in stored.clashes
-    ]
-    done = set(stored.done)
-    outcome.stored = len({(d.glyph_id, d.occurrence_id) for d in wanted if d.glyph_id in done})
+            rows[glyph_id] = row
+            for name in filter(None, (said.seconded_by, said.editor or editor)):
+                wanted.append(Decision(glyph_id, said.answer, name, occurrence_id, said.decided_at))
+
+    seen = {glyph_id: row.glyph.revision for glyph_id, row in rows.items()}
+    for entry in decisions.decide(database, wanted, seen, decisions.IMPORT).clashes:
+        outcome.clashes.append((rows.pop(entry.decision.glyph_id), _already(entry.decision)))
+    outcome.stored = len({(d.glyph_id, d.occurrence_id) for d in wanted if d.glyph_id in rows})
     return outcome
 
 
 def _wishes(database: Database, table: Table, outcome: Imported) -> Iterator[_Wish]:
-    """A row decides its glyph, unless the table gives identical images different answers."""
+    """A row decides its glyph, unless the table or an editor has told identical images apart."""
     answers = defaultdict(set)
     for row in table.rows:
-        if row.statement and row.statement.is_decision and not row.for_file_only:
-            answers[row.mappings[0].glyph_id].add(row.statement.answer.substance)
-    narrow = [
-        row for row in table.rows if row.for_file_only or len(answers[row.mappings[0].glyph_id]) > 1
-    ]
-    narrow_lines = {row.line for row in narrow}
+        if row.decision and not row.for_file_only:
+            answers[row.glyph.glyph_id].add(row.decision.answer.substance)
+
+    def is_narrow(row: MatchedRow) -> bool:
+        set_apart = not row.exceptions and any(mapping.covered for mapping in row.mappings)
+        return row.for_file_only or set_apart or len(answers[row.glyph.glyph_id]) > 1
+
+    detailed = (row for row in table.rows if row.exceptions or is_narrow(row))
     occurrences = places(
-        database,
-        [
-            m.file_id
-            for row in table.rows
-            if row.exceptions or row.line in narrow_lines
-            for m in row.mappings
-        ],
+        database, [mapping.file_id for row in detailed for mapping in row.mappings]
     )
     for row in table.rows:
-        usual = row.statement if row.statement and row.statement.is_decision else None
-        if usual and row.line not in narrow_lines:
-            yield _Wish(row, usual, None, row.mappings[0].standing)
+        usual, for_glyph = row.decision, row.glyph.standing
+        if usual and not is_narrow(row):
+            yield _Wish(row, usual, None, for_glyph)
             usual = None
+        # An exception does not clash with a decision for the glyph that the table itself gives.
+        if for_glyph and answers[row.glyph.glyph_id] == {for_glyph.decision.answer.substance}:
+            for_glyph = None
+        unplaced = set(row.exceptions)
         for mapping in row.mappings:
             for place, occurrence_id in occurrences.get(mapping.file_id, {}).items():
+                unplaced.discard(place)
                 if said := row.exceptions.get(place, usual):
-                    # An export's own exceptions stood beside their glyph's decision, and may again.
-                    beside = row.for_file_only or place in row.exceptions
-                    yield _Wish(
-                        row,
-                        said,
-                        occurrence_id,
-                        mapping.exceptions.get(place)
-                        or (
-                            None
-                            if beside and _agrees(mapping.standing, answers[mapping.glyph_id])
-                            else mapping.standing
-                        ),
-                    )
-        if row.exceptions.keys() - {
-            place for m in row.mappings for place in occurrences.get(m.file_id, ())
-        }:
+                    yield _Wish(row, said, occurrence_id, mapping.exceptions.get(place, for_glyph))
+        if unplaced:
             outcome.clashes.append((row, "it decides an occurrence that the source no longer has"))
-
-
-def _agrees(standing: Standing | None, answers: set[tuple[str, ...]]) -> bool:
-    return standing is None or standing.decision.answer.substance in answers
 
 
 def _already(decision: Decision) -> str:
     answer = decision.answer
-    return f"{decision.editor} has decided {answer.status} {answer.char or answer.ids or answer.text}".strip()
+    said = filter(None, (answer.status, answer.char, answer.ids, answer.text))
+    return f"{decision.editor} has decided {' '.join(said)}"

@@ -33,6 +33,12 @@ class Statement:
     editor: str = ""
     decided_at: str = ""
     seconded_by: str = ""
+    gives_ids: bool = False
+    """False where the IDS was only filled in from the dictionary."""
+
+    def repeats(self, other: Answer) -> bool:
+        same_ids = not self.gives_ids or self.answer.ids == other.ids
+        return same_ids and self.answer.substance == other.substance
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,15 @@ class MatchedRow:
     statement: Statement | None
     for_file_only: bool
     exceptions: dict[str, Statement]
+
+    @property
+    def glyph(self) -> Mapping:
+        """For what the files have in common."""
+        return self.mappings[0]
+
+    @property
+    def decision(self) -> Statement | None:
+        return self.statement if self.statement and self.statement.is_decision else None
 
 
 @dataclass
@@ -114,7 +129,7 @@ def _statement(record: Record, dictionary: Dictionary) -> Statement | None:
             answer, ids=record["ids"]
         )  # It may have been made plain by another dictionary.
     who = (storable(record["editor"]), _time(record["decided_at"]), storable(record["seconded_by"]))
-    return Statement(answer, named not in (AGREED, PENDING), *who)
+    return Statement(answer, named not in (AGREED, PENDING), *who, bool(ids))
 
 
 def _plain_forms(full: str, given: str, dictionary: Dictionary) -> list[str]:

@@ -162,7 +162,9 @@ def _from_json(text: str) -> Iterator[Record]:
         try:
             fields = json.loads(content)
         except (ValueError, RecursionError):
-            raise ValueError(f"line {line} is not JSON") from None
+            raise ValueError(
+                f"line {line} is not JSON; each line must be one whole object"
+            ) from None
         if not isinstance(fields, dict) or "file" not in map(_column, fields):
             raise ValueError(f"line {line} is not an object with the key file")
         yield _record(line, ((_column(key), cell_text(value)) for key, value in fields.items()))

@@ -159,7 +159,7 @@ def test_what_is_typed_is_stored_as_typed_and_can_be_found(gaiji, review):
     editor.press("e")
     editor.type("Character", "U+D867")
     editor.press("Control+Enter")
-    editor.sees("Not done: U+D867 is half of a surrogate pair")
+    editor.sees("Not done: U+D867 is no character")
     editor.press("Escape")
     for char in typed:
         editor.press("e")

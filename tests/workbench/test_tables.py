@@ -306,6 +306,17 @@ def test_identical_images_with_different_labels_keep_them(three):
     assert (rows["a.png"][1], rows["twin.png"][1]) == ("日", "曰")
 
 
+def test_a_decision_for_one_file_or_another_ids_is_a_clash_too(three):
+    with Database("gaiji.db") as database:
+        settle(database, 1, exact("曰"), occurrence=occurrences_of(database, 1, 1)[0].id)
+    three("file,char,ids\nc.png,明,⿰目月\n")
+    table = "file,char,ids\na.png,日,\nc.png,明,⿰日月\n"
+    assert "2 clashing" in three(table)[0].out
+    assert "1 already there" in three("file,char\nc.png,明\n", "--override")[0].out
+    rows = three(table, "--override")[1]
+    assert (rows["a.png"][1], rows["c.png"][2]) == ("日", "⿰日月")
+
+
 def test_an_edit_to_an_exports_plain_ids_counts(three):
     assert three("file,ids,ids_full\nb.png,⿰王魚,⿰土魚\n")[1]["deep/b.png"][2] == "⿰王魚"
 

@@ -13,7 +13,7 @@ from db.queue import Filter
 from db.records import Answer, Status
 from workbench.answers import make_answer
 from workbench.drawing import glyph_ink, overlay
-from workbench.review import correction
+from workbench.review import correction, draft
 from workbench.review.desk import Desk
 from workbench.review.evidence import evidence
 from workbench.review.markup import (
@@ -25,7 +25,7 @@ from workbench.review.markup import (
     plain,
     status_line,
 )
-from workbench.review.offers import Offer, offers_for
+from workbench.review.offers import Offer, first_ids, offers_for
 from workbench.review.widgets import button
 from workbench.safe_html import Html, tag
 
@@ -44,34 +44,7 @@ def focus(desk: Desk) -> None:
             _moves(desk)
         return
     st.html(_headline(desk, card))
-    ink, offers = glyph_ink(card.content), offers_for(card, desk.bench.dictionary, desk.say)
-    with st.container(horizontal=True, wrap=False, key="tiles"):
-        with st.container():
-            st.html(
-                tag(
-                    "figure",
-                    glyph_tile(desk, ink, _SIZE),
-                    tag("figcaption", desk.say("focus.glyph")),
-                    data_glyph=card.id,
-                )
-            )
-        with st.container():
-            st.html(_comparison(desk, ink, offers))
-        for number, offer in enumerate(offers, 1):
-            with st.container(gap="xxsmall"):
-                st.html(_figure(desk, ink, offer))
-                if not desk.correcting:
-                    approve = partial(desk.settle, card, offer.answer)
-                    kind = "primary" if number == 1 else "secondary"
-                    button(
-                        desk,
-                        f"approve{number}",
-                        str(number),
-                        approve,
-                        label=desk.say("key.approve"),
-                        type=kind,
-                        width="stretch",
-                    )
+    _tiles(desk, card)
     if desk.correcting:
         correction.form(desk, card)
     else:
@@ -80,15 +53,27 @@ def focus(desk: Desk) -> None:
     desk.displayed()
 
 
+def _tiles(desk: Desk, card: Card) -> None:
+    ink, offers = glyph_ink(card.content), offers_for(card, desk.bench.dictionary, desk.say)
+    glyph = glyph_tile(desk, ink, _SIZE), tag("figcaption", desk.say("focus.glyph"))
+    row = st.container(horizontal=True, wrap=False, key="tiles")
+    row.container().html(tag("figure", *glyph, data_glyph=card.id))
+    row.container().html(_comparison(desk, ink, offers))
+    for number, offer in enumerate(offers, 1):
+        with row.container(gap="xxsmall"):
+            st.html(_figure(desk, ink, offer))
+            if not desk.correcting:
+                approve = partial(desk.settle, card, offer.answer)
+                kind = "primary" if number == 1 else "secondary"
+                button(desk, "approve", str(number), approve, type=kind, width="stretch")
+
+
 def _headline(desk: Desk, card: Card) -> Html:
     judgement, say = card.judgement, desk.say
     sentence = say(f"reason.{judgement.reason.code}", **judgement.reason.values)
     if card.claim:
-        sentence = (
-            say("focus.disputed", origin=card.claim.origin, claim=card.claim.char or card.claim.ids)
-            + " "
-            + sentence
-        )
+        claim = card.claim.char or card.claim.ids
+        sentence = f"{say('focus.disputed', origin=card.claim.origin, claim=claim)} {sentence}"
     parts = [
         tag(f"span.verdict.{judgement.verdict}", say(f"verdict.{judgement.verdict}")),
         legible(desk, sentence),
@@ -133,20 +118,20 @@ def _figure(desk: Desk, ink: Image.Image | None, offer: Offer) -> Html:
 def _keys(desk: Desk, card: Card) -> None:
     def unencoded() -> None:
         """One key if the first IDS describes nothing. Otherwise the form, which warns."""
-        ids = card.reading.ids[0].ids if card.reading.ids else ""
+        ids = first_ids(card, desk.bench.dictionary)
         if ids and not desk.bench.dictionary.lookup(ids):
             desk.settle(card, make_answer(desk.bench.dictionary, Status.UNENCODED, ids=ids))
         else:
-            correction.begin(desk, card, Status.UNENCODED)
+            draft.begin(desk, card, Status.UNENCODED)
 
     def toggle_overlay() -> None:
         desk.overlay = not desk.overlay
 
     with st.container(horizontal=True, gap="xsmall", key="keys"):
-        button(desk, "correct", "E", partial(correction.begin, desk, card, Status.EXACT))
-        button(desk, "variant", "V", partial(correction.begin, desk, card, Status.VARIANT))
+        button(desk, "correct", "E", partial(draft.begin, desk, card, Status.EXACT))
+        button(desk, "variant", "V", partial(draft.begin, desk, card, Status.VARIANT))
         button(desk, "unencoded", "U", unencoded)
-        button(desk, "not_han", "H", partial(correction.begin, desk, card, Status.NOT_HAN))
+        button(desk, "not_han", "H", partial(draft.begin, desk, card, Status.NOT_HAN))
         button(desk, "illegible", "I", partial(desk.settle, card, Answer(Status.ILLEGIBLE)))
         button(desk, "defer", "D", partial(desk.settle, card, Answer(Status.DEFERRED)))
         button(desk, "overlay", "O", toggle_overlay, type="tertiary")

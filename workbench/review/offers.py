@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from crosscheck import Dictionary
+from crosscheck.spelling import respell
 from db.cards import Card
 from db.records import VERIFIED, Answer, Status
 from workbench.answers import make_answer
@@ -38,6 +39,11 @@ def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
         decision = standing.decision
         put(0, Offer(replace(decision.answer, comment=""), decision.editor))
     return offers[:_MOST]
+
+
+def first_ids(card: Card, dictionary: Dictionary) -> str:
+    """The IDS model's own best reading, in familiar components."""
+    return respell(dictionary, card.reading.ids[0].ids, "") if card.reading.ids else ""
 
 
 def percent(probability: float) -> str:

@@ -31,7 +31,5 @@ def guarded(desk: Desk, action: Callable[[], object]) -> Callable[[], None]:
 
 def button(desk: Desk, name: str, shortcut: str, action: Callable[[], object], **more: Any) -> None:
     """A button for what is on display now: a press that arrives after it has gone does nothing."""
-    label = more.pop("label", None) or desk.say(f"key.{name}")
-    st.button(
-        label, f"{name}-{desk.turn}", on_click=guarded(desk, action), shortcut=shortcut, **more
-    )
+    label, key = desk.say(f"key.{name}"), f"{name}-{shortcut}-{desk.turn}"
+    st.button(label, key, on_click=guarded(desk, action), shortcut=shortcut, **more)
