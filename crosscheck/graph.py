@@ -28,7 +28,7 @@ class Graph:
         self.lines = lines
         self._graph: nx.DiGraph[str | Decomposition] = nx.DiGraph()
         self._waiting = set(lines)
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
 
     def decompositions(self, char: str) -> list[Decomposition]:
         """A character's sequences, in the dictionary's order."""
@@ -39,10 +39,9 @@ class Graph:
             return list(self._graph.successors(char))  # type: ignore[arg-type]
 
     def whole(self) -> nx.DiGraph[str | Decomposition]:
-        with self._lock:
-            if self._waiting:
-                for char in self.lines:
-                    self._add(char)
+        for char in self.lines if self._waiting else ():
+            with self._lock:  # Row by row, so that other threads are not kept waiting for seconds.
+                self._add(char)
         return self._graph
 
     def components(self, chars: Iterable[str]) -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 import streamlit as st
 
@@ -22,6 +22,7 @@ from workbench.review.widgets import guarded, literal
 from workbench.safe_html import tag
 
 _LOOKALIKES, _FOUND = 10, 24
+_search = lru_cache(64)(search)  # The form is drawn again at every keystroke in any of its fields.
 
 
 def palette(desk: Desk, card: Card) -> None:
@@ -79,7 +80,7 @@ def _finder(desk: Desk, use: Callable[[str], None]) -> None:
             persist_state="session",
         )
         with suppress(IdsError, AnswerError), st.spinner(desk.say("form.searching")):
-            found = search(
+            found = _search(
                 desk.bench.dictionary, expand_codepoints(query).replace("?", WILDCARD), _FOUND
             )
             if query and not found:
