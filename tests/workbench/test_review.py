@@ -125,6 +125,18 @@ def test_a_double_press_decides_one_glyph(gaiji, review, gap):
     assert list(decided(gaiji)) == ["1.png"]
 
 
+def test_the_form_opens_ready_to_be_typed_over(gaiji, review):
+    made_up(1)
+    editor = review()
+    editor.press("e")
+    editor.sees("describes 明")
+    editor.idle()
+    editor.page.keyboard.type("U+670B")
+    editor.press("Control+Enter")
+    editor.sees("Saved")
+    assert decided(gaiji, "char", "ids") == {"1.png": ("朋", "⿰月月")}
+
+
 def test_an_ids_is_corrected_without_typing_it(gaiji, review):
     made_up(1)
     editor = review()

@@ -36,7 +36,8 @@ def begin(desk: Desk, card: Card, status: Status) -> None:
         scope=None,
         find="",
     )
-    st.session_state.opened_with = start.char, start.ids_full
+    # Every value that the form filled in, as a fast typist's browser may still send an earlier one.
+    st.session_state.filled = {"char": {"", start.char}, "ids": {"", start.ids_full}}
 
 
 def answer(desk: Desk, status: Status | None = None) -> Answer:
@@ -46,25 +47,23 @@ def answer(desk: Desk, status: Status | None = None) -> Answer:
 
 def follow_char(desk: Desk) -> None:
     """An exact character brings its own IDS, unless the editor has written one."""
-    state = st.session_state
+    st.session_state.filled["char"] = {""}  # From now on the character is the editor's.
     with suppress(AnswerError):
-        if state.status == Status.EXACT and state.ids in ("", state.opened_with[1]):
-            state.ids = desk.bench.dictionary.sequence(expand_codepoints(state.char))
-            state.opened_with = None, state.ids
+        _fill("ids", desk.bench.dictionary.sequence(expand_codepoints(st.session_state.char)))
 
 
 def follow_ids(desk: Desk) -> None:
     """An IDS that describes one character brings it, unless the editor has chosen one."""
-    state = st.session_state
     with suppress(AnswerError):
-        chars = desk.bench.dictionary.lookup(expand_codepoints(state.ids))
-        if (
-            state.status == Status.EXACT
-            and len(chars) == 1
-            and state.char in ("", state.opened_with[0])
-        ):
-            state.char = chars.pop()
-            state.opened_with = state.char, None
+        if len(chars := desk.bench.dictionary.lookup(expand_codepoints(st.session_state.ids))) == 1:
+            _fill("char", chars.pop())
+
+
+def _fill(field: str, value: str) -> None:
+    state = st.session_state
+    if state.status == Status.EXACT and state[field] in state.filled[field]:
+        state[field] = value
+        state.filled[field].add(value)
 
 
 def set_ids(desk: Desk, ids: str) -> None:

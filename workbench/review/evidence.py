@@ -26,10 +26,7 @@ def evidence(desk: Desk, card: Card) -> Html:
             _row(plain(desk, c.ids), f"{math.exp(c.canonical_log_mass):.1%}", c.ids)
             for c in reading.ids
         )
-        chars = (
-            _row(f"{legible(desk, c.char)} {codepoints(c.char)}", f"{c.score:.2f}")
-            for c in reading.unicode
-        )
+        chars = (_row(_named(desk, c.char), f"{c.score:.2f}") for c in reading.unicode)
         paths = desk.bench.dictionary.align(
             parse(reading.ids[0].ids), Node(reading.unicode[0].char)
         )
@@ -48,6 +45,14 @@ def evidence(desk: Desk, card: Card) -> Html:
     )
     past = panel(say("focus.history"), _history(desk, card)) if card.revision else ""
     return tag("div.evidence", *panels, tag("div.uses", past, uses))
+
+
+def _named(desk: Desk, char: str) -> str:
+    """A character and its code point. Where it would be an empty box, its IDS stands in."""
+    shown = (
+        char if legible(desk, char) == char else plain(desk, desk.bench.dictionary.sequence(char))
+    )
+    return f"{shown} {codepoints(char)}"
 
 
 def _row(text: str, score: str, title: str = "") -> Html:

@@ -20,7 +20,16 @@ if (!window.gaijiKeys) {
   let form = null;
   new MutationObserver(() => {
     const field = document.querySelector(".st-key-form [data-testid=stTextInput] input");
-    if (field && !form) { field.focus(); field.select(); }
+    if (field && !form) {
+      field.focus();
+      // Streamlit fills the field a moment after it appears, which would undo one selection.
+      const selecting = setInterval(() => document.activeElement === field && field.select(), 15);
+      const stop = () => clearInterval(selecting);
+      for (const type of ["keydown", "beforeinput", "pointerdown", "blur"]) {
+        field.addEventListener(type, stop, { once: true });
+      }
+      setTimeout(stop, 1500);
+    }
     form = field;
   }).observe(document.body, { childList: true, subtree: true });
 }

@@ -98,8 +98,10 @@ def _choices(
         if choice:
             action(choice)
 
-    labels = {plain(desk, option): option for option in reversed(list(options)) if option}
-    if shown := {option: literal(label) for label, option in reversed(labels.items())}:
+    by_label: dict[str, str] = {}
+    for option in filter(None, options):
+        by_label.setdefault(plain(desk, option), option)
+    if shown := {option: literal(label) for label, option in by_label.items()}:
         st.pills(
             desk.say(f"form.{name}"),
             list(shown),

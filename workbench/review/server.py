@@ -68,7 +68,8 @@ def serve(bench: Bench, port: int | None, browser: bool, announce: Callable[[str
             "runner.postScriptGC": False,
             "theme.font": "gaiji-operators, Source Sans, gaiji-ui, gaiji, sans-serif",
             "theme.baseFontSize": 15,
-            **{f"theme.{theme}.primaryColor": "#1b6fb5" for theme in ("light", "dark")},
+            "theme.light.primaryColor": "#1b6fb5",
+            "theme.dark.primaryColor": "#3b8bd4",
         }
     )
 
