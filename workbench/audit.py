@@ -7,14 +7,11 @@ from dataclasses import dataclass
 from crosscheck import Dictionary
 from crosscheck.conventions import clean_char
 from crosscheck.fusion import Suggestion
-from db.cards import cards
+from db.cards import Card, cards
 from db.claims import store_claims
 from db.database import Database, chunks
 from db.records import Answer, Claim, Status
 from workbench.matching import MatchedRow, Table
-
-_ODDS = 2
-"""How many times likelier than the claim another answer must be, to be worth an editor's time."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class Dispute:
     claim: Answer
     suggestion: Suggestion
     doubt: float
-    """The probability of the suggestion, less that of the claim."""
+    """The probability that the claim is wrong."""
 
 
 def audit(
@@ -35,29 +32,35 @@ def audit(
         for row in table.rows
         if row.statement and row.statement.answer.ids + row.statement.answer.char
     ]
-    disputes, checked = [], 0
+    disputes: list[Dispute] = []
+    checked = 0
     for chunk in chunks(claims):
         judged = {
-            card.id: card.judgement
-            for card in cards(database, [row.glyph.glyph_id for row, _ in chunk])
+            card.id: card for card in cards(database, [row.glyph.glyph_id for row, _ in chunk])
         }
         for row, claim in chunk:
-            judgement = judged.get(row.glyph.glyph_id)
-            if not judgement or not judgement.suggestions:
-                continue
-            checked += 1
-            best, fitting = (
-                judgement.suggestions[0],
-                [s for s in judgement.suggestions if _fits(dictionary, claim, s)],
-            )
-            support = sum(suggestion.probability for suggestion in fitting)
-            if best not in fitting and best.probability > _ODDS * support:
-                disputes.append(Dispute(row, claim, best, best.probability - support))
+            if (card := judged.get(row.glyph.glyph_id)) and card.judgement.suggestions:
+                checked += 1
+                disputes += filter(None, [_dispute(dictionary, row, claim, card)])
     disputes.sort(key=lambda dispute: (-dispute.doubt, dispute.row.line))
     store_claims(
         database, {d.row.glyph.glyph_id: _claim(d.claim, origin) for d in reversed(disputes)}
     )
     return disputes, checked
+
+
+def _dispute(dictionary: Dictionary, row: MatchedRow, claim: Answer, card: Card) -> Dispute | None:
+    """The likeliest answer counts against a claim, and so does the Unicode model's own first choice.
+
+    The second matters among near twins, where the IDS model leans to the commoner one.
+    """
+    suggestions = card.judgement.suggestions
+    fitting = [each for each in suggestions if _fits(dictionary, claim, each)]
+    first_char = card.reading.unicode[0].char if claim.status == Status.EXACT else None
+    witnesses = [suggestions[0], *(each for each in suggestions if each.char == first_char)]
+    if rival := next((each for each in witnesses if each not in fitting), None):
+        return Dispute(row, claim, rival, 1 - sum(each.probability for each in fitting))
+    return None
 
 
 def _fits(dictionary: Dictionary, claim: Answer, suggestion: Suggestion) -> bool:
