@@ -23,6 +23,8 @@ class Status(StrEnum):
 
 HERE = "\ufffc"
 """Stands for the glyph in the text around it."""
+WITH_CHAR = frozenset({Status.EXACT, Status.VARIANT})
+WITH_IDS = WITH_CHAR | {Status.UNENCODED}
 VERIFIED = frozenset({Status.EXACT, Status.VARIANT, Status.UNENCODED, Status.NOT_HAN})
 
 
@@ -135,6 +137,10 @@ class Standing:
     decision: Decision
     seconded_by: str
     verified: bool
+
+    @property
+    def awaits_second(self) -> bool:
+        return self.decision.answer.status in VERIFIED and not self.verified
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import unicodedata
 from crosscheck import Dictionary, parse
 from crosscheck.errors import GaijiError
 from crosscheck.unicode import without_selectors
-from db.records import Answer, Status
+from db.records import WITH_CHAR, WITH_IDS, Answer, Status
 
 MAX_TEXT = 10_000
 _CODE_POINT = re.compile(r"[Uu]\+([0-9A-Fa-f]{4,6})(?: +(?=[Uu]\+))?")
@@ -71,12 +71,10 @@ def make_answer(
     comment: str = "",
 ) -> Answer:
     """Keep what the status calls for, as it was typed, or raise `AnswerError` or `IdsError`."""
-    char = one_character(char) if status in (Status.EXACT, Status.VARIANT) else ""
-    if not char and status in (Status.EXACT, Status.VARIANT):
+    char = one_character(char) if status in WITH_CHAR else ""
+    if not char and status in WITH_CHAR:
         raise AnswerError("needs_char")
-    ids = (
-        expand_codepoints(ids) if status in (Status.EXACT, Status.VARIANT, Status.UNENCODED) else ""
-    )
+    ids = expand_codepoints(ids) if status in WITH_IDS else ""
     if not ids and status in (Status.VARIANT, Status.UNENCODED):
         raise AnswerError("needs_ids")
     ids = ids or dictionary.sequence(char)

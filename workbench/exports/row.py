@@ -82,8 +82,7 @@ def row_of(mapping: Mapping) -> Row:
 
 
 def _decided(standing: Standing) -> dict[str, str]:
-    decision = standing.decision
-    unseconded = decision.answer.status in VERIFIED and not standing.verified
+    decision, unseconded = standing.decision, standing.awaits_second
     return asdict(decision.answer) | {
         "status": PENDING if unseconded else decision.answer.status.value,
         "unseconded": decision.answer.status.value if unseconded else "",

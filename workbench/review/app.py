@@ -87,12 +87,8 @@ def _editor(bench: Bench, say: Words) -> str:
         return ""
     if access.open_to_all:
         if not st.session_state.get("name"):
-            if (
-                not (
-                    name := st.text_input(say("app.name"), max_chars=80, width=300).strip()
-                ).isprintable()
-                or not name
-            ):
+            name = st.text_input(say("app.name"), max_chars=80, width=300).strip()
+            if not (name and name.isprintable()):
                 return ""
             st.session_state.name = name
             st.rerun()

@@ -9,7 +9,7 @@ import streamlit as st
 from crosscheck import IdsError
 from crosscheck.conventions import clean_char
 from db.cards import Card, occurrences_of
-from db.records import HERE, Status
+from db.records import HERE, WITH_CHAR, WITH_IDS, Status
 from workbench.answers import AnswerError
 from workbench.review import draft
 from workbench.review.desk import Desk
@@ -19,8 +19,6 @@ from workbench.review.widgets import button
 from workbench.safe_html import Html, tag
 
 _OCCURRENCES = 500
-_HAS_CHAR = (Status.EXACT, Status.VARIANT)
-_HAS_IDS = (*_HAS_CHAR, Status.UNENCODED)
 
 
 def form(desk: Desk, card: Card) -> None:
@@ -36,7 +34,7 @@ def form(desk: Desk, card: Card) -> None:
             )
             # Every change is sent at once, so that saving can never store what the field held before.
             field = partial(st.text_input, live="0ms", autocomplete="off", persist_state="session")
-            if status in _HAS_CHAR:
+            if status in WITH_CHAR:
                 label = say("form.char" if status == Status.EXACT else "form.standard")
                 field(
                     label,
@@ -45,7 +43,7 @@ def form(desk: Desk, card: Card) -> None:
                     placeholder="U+XXXX",
                     on_change=partial(draft.follow_char, desk),
                 )
-            if status in _HAS_IDS:
+            if status in WITH_IDS:
                 field(say("form.ids"), key="ids", on_change=partial(draft.follow_ids, desk))
             if status == Status.NOT_HAN:
                 field(say("form.text"), key="text")
@@ -60,7 +58,7 @@ def form(desk: Desk, card: Card) -> None:
             )
             button(desk, "cancel", "Esc", partial(desk.show, card.id))
         st.html(_feedback(desk))
-        if status in _HAS_IDS:
+        if status in WITH_IDS:
             palette(desk, card)
 
 

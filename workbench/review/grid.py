@@ -10,7 +10,7 @@ from crosscheck.unicode import codepoints
 from crosscheck.verdict import Verdict
 from db import queue
 from db.cards import Card, cards, occurrences_of
-from db.records import VERIFIED, Answer, Status
+from db.records import Answer, Status
 from workbench.drawing import glyph_ink
 from workbench.review.desk import Desk
 from workbench.review.markup import answer_tile, glyph_tile, legible, status_line
@@ -72,8 +72,7 @@ def grid(desk: Desk) -> None:
 
 def _is_open(card: Card) -> bool:
     """What an editor has settled or set aside is never changed by a tick that nobody made."""
-    standing = card.standing
-    return not standing or (not standing.verified and standing.decision.answer.status in VERIFIED)
+    return not card.standing or card.standing.awaits_second
 
 
 def _answers(desk: Desk, card: Card) -> list[Answer]:
