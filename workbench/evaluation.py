@@ -104,7 +104,7 @@ def labelled(folder: Path) -> Iterator[tuple[Label, bytes]]:
 def held_out_characters(folders: Sequence[Path]) -> Iterator[tuple[Label, bytes]]:
     """Characters that the IDS model never saw, each in one of the training typefaces."""
     chars = list(filter(is_for_evaluation, unified_ideographs()))
-    faces = [face for face in fonts.TRAINING if not face.is_bitmap]
+    faces = [face for face in fonts.TRAINING if face.exemplary]
     drawn = defaultdict(list)
     for face in faces:
         for char, image in drawings(face, face.files(folders), chars):

@@ -21,8 +21,9 @@ class Look(IntEnum):
 def augment(grey: Tensor, looks: Tensor) -> Tensor:
     """(N, size, size) bytes and a `Look` for each, to the networks' (N, 1, size, size)."""
     ink = _reweigh(_warp(1 - grey[:, None].float() / 255, looks == Look.SCAN))
+    by_density = _strokes(ink).argsort(stable=True)
     for look, roughen in ((Look.SMALL, _shrink), (Look.SCAN, _scan)):
-        for chunk in (looks == look).nonzero()[:, 0].split(_CHUNK):
+        for chunk in by_density[looks[by_density] == look].split(_CHUNK):
             if len(chunk):
                 ink[chunk] = _resize(roughen(ink[chunk]), ink.shape[-1], "bicubic")
     # The normaliser stretches ink to black, so paleness never reaches a network.
@@ -33,6 +34,19 @@ def augment(grey: Tensor, looks: Tensor) -> Tensor:
 def _each(ink: Tensor, low: float, high: float) -> Tensor:
     """A random number for each image."""
     return torch.empty(len(ink), 1, 1, 1, device=ink.device).uniform_(low, high)
+
+
+def _strokes(ink: Tensor) -> Tensor:
+    """For each image, how many strokes a line crosses on average, in the busier direction."""
+    solid = (ink[:, 0] > 0.35).float()
+    down, across = (solid.diff(dim=axis).relu().sum((1, 2)) for axis in (1, 2))
+    return torch.maximum(down, across) / ink.shape[-1]
+
+
+def _size(ink: Tensor, least: float, most: float, pitch: float) -> int:
+    """A random resolution that leaves `pitch` pixels for each stroke, or nothing could be read."""
+    least = min(max(least, pitch * float(_strokes(ink).mean())), most)
+    return round(float(least * (most / least) ** torch.rand(())))
 
 
 def _resize(ink: Tensor, size: int, mode: str = "bilinear") -> Tensor:
@@ -54,7 +68,14 @@ def _warp(ink: Tensor, rough: Tensor) -> Tensor:
     )
     affine[:, 0, 0] += squeeze.relu()
     affine[:, 1, 1] += (-squeeze).relu()
+    # A brush's horizontal strokes rise to the right.
+    slant = (_each(ink, -0.2, 0.14).flatten() * rough).relu()
+    affine[:, 1, 0] += slant
+    affine[:, 1, 1] += slant / 2
     grid = F.affine_grid(affine, list(ink.shape), align_corners=False)
+    # Designs differ in how they share the square between the parts.
+    bulge = torch.randn(len(ink), 1, 1, 2, device=ink.device) * 0.025 * strength[..., None]
+    grid = grid + bulge * (1 - grid.square())
     drift = _waves(ink, 5, 2).permute(0, 2, 3, 1) * _each(ink, 0, 0.026) * strength[..., None]
     return F.grid_sample(ink, grid + drift, align_corners=False)
 
@@ -68,17 +89,20 @@ def _reweigh(ink: Tensor) -> Tensor:
 
 
 def _shrink(ink: Tensor) -> Tensor:
-    size = round(15 * 3 ** float(torch.rand(())))
+    size = _size(ink, 15, 45, pitch=4)
     return (_resize(ink, size) + 1e-4) ** _each(ink, -0.1, 0.5).exp()
 
 
 def _scan(ink: Tensor) -> Tensor:
     """Ink that spread or starved unevenly, cut to one bit."""
-    ink = _resize(ink, int(torch.randint(30, 60, ())))
-    ink = torch.lerp(ink, F.avg_pool2d(ink, 3, 1, 1), _each(ink, 0, 0.8))
+    size = _size(ink, 24, 60, pitch=8)
+    ink = _resize(ink, size)
+    blur = _each(ink, 0, 1) * min(1, size / 50) ** 2
+    ink = torch.lerp(ink, F.avg_pool2d(ink, 3, 1, 1), blur)
     ink = ink / ink.amax((1, 2, 3), keepdim=True).clamp(min=0.05)
-    grain = _waves(ink, 18) * _each(ink, 0.03, 0.16) + torch.randn_like(ink) * _each(ink, 0, 0.08)
+    grain = _waves(ink, 18) * _each(ink, 0.03, 0.17) + torch.randn_like(ink) * _each(ink, 0, 0.08)
     # A dense glyph is cut higher, or it would clog past reading.
     level = _each(ink, 0.02, 0.32) + 0.62 * ink.mean((1, 2, 3), keepdim=True)
     threshold = level * (_waves(ink, 5) * 0.22).exp()
-    return (ink + grain * (ink * 4 + 0.3).clamp(max=1) > threshold).float()
+    specks = (_waves(ink, size // 2) - _each(ink, 1.8, 5)).relu() * 3
+    return (ink + specks + grain * (ink * 4 + 0.3).clamp(max=1) > threshold).float()

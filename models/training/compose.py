@@ -1,27 +1,42 @@
-"""Characters that do not exist, put together from two that do.
+"""Characters that do not exist: a radical cut from a real glyph, with another part beside it.
 
-They teach the IDS model to read a glyph rather than recall the encoded character nearest to it,
-and they show it rare components far more often than real characters do.
+The IDS model soon learns the real characters by heart. These make it read a glyph rather than
+recall the encoded one nearest to it, and they show it rare components in many more settings.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageChops
 
+from crosscheck.notation import ARITY, arity
 from crosscheck.rows import Row
-from models.normalise import crop_ink, fit
 from models.training.bank import Bank
+from models.training.cutting import EDGES, Ink, Place, Template
+from models.training.fitting import Frame, Part
 from models.training.repertoire import is_held_out
 from models.training.targets import Tokens
 from models.vocabulary import Vocabulary
 
-_SHORT = 3
-"""The most tokens of a whole character that serves as a part."""
+_LEAST_HOSTS, _STUDIED_HOSTS = 6, 24
+_LONGEST_PART = 11
+_SPELLINGS = 2
+_SHARES = (0.35, 0.2, 0.45)
+"""Of the parts: tokens, rarer components, and other characters or what is cut from them."""
+_CUT = 0.7
+_NESTED = 0.2
+_WORST_FIT = 1.1
+
+
+class Composed(NamedTuple):
+    ink: Ink
+    sequences: list[Tokens]
 
 
 class Composer:
@@ -32,84 +47,112 @@ class Composer:
         targets: Mapping[str, list[Tokens]],
         vocabulary: Vocabulary,
     ) -> None:
-        self.bank = bank
-        usable = [char for char in bank.views if char in rows and not is_held_out(char)]
-        self.spellings = {
-            char: [(char,)] if char in vocabulary.numbers else targets[char][:2]
-            for char in usable
-            if char in vocabulary.numbers or len(targets[char][0]) <= _SHORT
+        self._bank, self._rows, self._targets = bank, rows, targets
+        self._tokens = vocabulary.numbers
+        self._studied = cache(self._study)
+        self._fingerprint = cache(self._strokes_of)
+        self._held_out = {
+            sum(map(self._fingerprint, tokens))
+            for char in filter(is_held_out, targets)
+            for tokens in targets[char]
         }
-        self.components = [char for char in self.spellings if char in vocabulary.numbers]
-        self.characters = list(self.spellings)
-        self.held_out = {t for char in targets if is_held_out(char) for t in targets[char]}
+        taught = [char for char in bank.views if char in rows and not is_held_out(char)]
+        self._components = {c for char in taught for c in rows[char].primary[0].tree.components()}
+        places = {char: [place for place, _ in _readings(targets[char][0])] for char in taught}
+        uses = Counter(place for own in places.values() for place in own)
+        hosts = defaultdict(list)
+        for char, own in places.items():
+            if own:  # Of two parts, the more usual is the radical.
+                hosts[max(own, key=uses.__getitem__)].append(char)
+        self._hosts = {
+            place: chars
+            for place, chars in hosts.items()
+            if len(chars) >= _LEAST_HOSTS and place.radical in bank.views
+        }
+        self._places = list(self._hosts)
+        self._ends = np.cumsum([len(chars) ** 0.65 for chars in self._hosts.values()])
 
-        # Where real characters put their radicals: (operator, side, radical).
-        trees = (rows[char].primary[0].tree for char in usable)
-        uses = Counter(
-            (tree.head, side, child.head)
-            for tree in trees
-            if tree.token in ("⿰", "⿱")
-            for side, child in enumerate(tree.children)
-            if child.token in self.spellings
-        )
-        self.places = list(uses)
-        weights = np.array([uses[place] for place in self.places], float)
-        weights = np.where(weights >= min(30, weights.max(initial=0)), weights**0.7, 0)
-        self.chances = weights / weights.sum()
+    def chances(self, chars: Sequence[str]) -> list[float]:
+        """How often each character should lend a part."""
+        kinds = [0 if c in self._tokens else 1 if c in self._components else 2 for c in chars]
+        counts = np.bincount(kinds, minlength=3)
+        return [_SHARES[kind] / counts[kind] for kind in kinds]
 
-    def compose(self, random: np.random.Generator) -> tuple[NDArray[np.uint8], list[Tokens]] | None:
-        """An image and its sequences, or None where the draw does not make a fair example."""
-        if not self.places:
+    def compose(self, char: str, random: np.random.Generator) -> Composed | None:
+        """A new glyph that holds `char` or a part of it, or None if no fair one was found."""
+        views = self._bank.views[char]
+        face, _ = view = views[random.integers(len(views))]
+        part = Composed(self._ink(view), [(char,)] if char in self._tokens else self._targets[char])
+        if char not in self._components and random.random() < _CUT:
+            part = self._rest(part.ink, char, face) or part
+        whole = self._frame(part, face, random)
+        if whole and random.random() < _NESTED:
+            return self._frame(whole, face, random) or whole
+        return whole
+
+    def _rest(self, ink: Ink, char: str, face: int) -> Composed | None:
+        readings = [pair for tokens in self._targets[char] for pair in _readings(tokens)]
+        known = [place for place, _ in readings if place in self._hosts]
+        place = max(known, key=lambda place: len(self._hosts[place]), default=None)
+        template = place and self._studied(face, place)[0]
+        if not template or not (cut := template.cut(ink)):
             return None
-        operator, side, radical = self.places[random.choice(len(self.places), p=self.chances)]
-        pool = self.components if random.random() < 0.8 else self.characters
-        other = pool[random.integers(len(pool))]
-        first, second = (other, radical) if side else (radical, other)
-        sequences = [
-            (operator, *a, *b) for a in self.spellings[first] for b in self.spellings[second]
-        ]
-        views = [dict(self.bank.views[char]) for char in (first, second)]
-        faces = sorted(views[0].keys() & views[1].keys())
-        if not faces or not self.held_out.isdisjoint(sequences):
+        return Composed(cut.rest, [rest for own, rest in readings if own == place])
+
+    def _frame(self, inner: Composed, face: int, random: np.random.Generator) -> Composed | None:
+        spellings = [s for s in inner.sequences if len(s) <= _LONGEST_PART][:_SPELLINGS]
+        if not spellings or not self._places:
             return None
-        face = faces[random.integers(len(faces))]
-        parts = [crop_ink(Image.fromarray(self.bank.image((face, rows[face])))) for rows in views]
-        if operator == "⿱":
-            parts = [part.transpose(Image.Transpose.TRANSPOSE) for part in parts]
-        glyph = _side_by_side(parts, self.bank.box, random)
-        if operator == "⿱":
-            glyph = glyph.transpose(Image.Transpose.TRANSPOSE)
-        return np.asarray(fit(crop_ink(glyph), self.bank.size, self.bank.box)), sequences
+        part = Part.of(inner.ink)
+        for number in self._ends.searchsorted(random.random(8) * self._ends[-1]):
+            operator, side, radical = place = self._places[number]
+            if not (frames := self._studied(face, place)[1]):
+                continue
+            offered = (frames[n] for n in random.permutation(len(frames))[:4])
+            misfit, _, frame = min((f.misfit(part), n, f) for n, f in enumerate(offered))
+            if misfit > _WORST_FIT:
+                continue
+            glyph = frame.fill(part)
+            sequences = [
+                (operator, *s, radical) if side else (operator, radical, *s) for s in spellings
+            ]
+            prints = (sum(map(self._fingerprint, tokens)) for tokens in sequences)
+            if not frame.collides(glyph) and self._held_out.isdisjoint(prints):
+                return Composed(glyph, sequences)
+        return None
+
+    def _study(self, face: int, place: Place) -> tuple[Template | None, list[Frame]]:
+        chars = [place.radical, *self._hosts[place]]
+        views = [view for char in chars for view in self._bank.views[char] if view[0] == face]
+        if not views or views[0] not in self._bank.views[place.radical]:
+            return None, []
+        spread = views[1 :: len(views) // _STUDIED_HOSTS + 1]
+        hosts = list(map(self._ink, spread))
+        if not (template := Template.learn(place, self._ink(views[0]), hosts)):
+            return None, []
+        return template, [Frame.of(cut) for cut in map(template.cut, hosts) if cut]
+
+    def _ink(self, view: tuple[int, int]) -> Ink:
+        return np.invert(np.asarray(self._bank.image(view)))
+
+    def _strokes_of(self, token: str, depth: int = 8) -> int:
+        """A sum over a token's smallest parts, so that a character is known however it is spelled."""
+        if arity(token):
+            return 0
+        tree = self._rows[token].primary[0].tree if token in self._rows else None
+        if not tree or not depth or tree.token not in ARITY:
+            return zlib.crc32(token.encode())
+        leaves = (node.token for node in tree.walk() if not node.children)
+        return sum(self._fingerprint(leaf, depth - 1) for leaf in leaves)
 
 
-def _side_by_side(parts: list[Image.Image], box: int, random: np.random.Generator) -> Image.Image:
-    """Squeeze two parts into a square, each as wide and as tall as its strokes need."""
-    # Strokes crossed by a typical row, and by a typical column.
-    across, down = zip(*(_crossings(np.asarray(part) < 160) for part in parts), strict=True)
-    need = (np.array(across) + 0.4) * random.uniform(0.85, 1.15, 2)
-    gap = round(random.uniform(-0.04, 0.04) * box)
-    left = round((box - gap) * np.clip(need[0] / need.sum(), 0.22, 0.75))
-    canvas = Image.new("L", (box, box), 255)
-    for part, x, width, strokes in zip(
-        parts, (0, left + gap), (left, box - gap - left), down, strict=True
-    ):
-        height = min(part.height, round(box * min(1, random.uniform(0.25, 0.55) + 0.22 * strokes)))
-        # Squeezing thins the strokes that run along the seam, so thicken them first.
-        wide = Image.new("L", (part.width + 2, part.height), 255)
-        wide.paste(part)
-        for _ in range(min(2, round(part.width / width - 0.8))):
-            wide = ImageChops.darker(wide, ImageChops.offset(wide, 1, 0))
-        layer = Image.new("L", canvas.size, 255)
-        squeezed = wide.resize((min(width, wide.width), height), Image.Resampling.LANCZOS)
-        layer.paste(
-            squeezed,
-            (x + (width - squeezed.width) // 2, round((box - height) * random.uniform(0.3, 0.6))),
-        )
-        canvas = ImageChops.darker(canvas, layer)
-    return canvas
-
-
-def _crossings(ink: NDArray[np.bool_]) -> tuple[float, float]:
-    starts = np.diff(np.pad(ink, 1).astype(np.int8), axis=1) > 0
-    tops = np.diff(np.pad(ink, 1).astype(np.int8), axis=0) > 0
-    return float(np.quantile(starts.sum(1), 0.75)), float(np.quantile(tops.sum(0), 0.75))
+def _readings(tokens: Tokens) -> Iterator[tuple[Place, Tokens]]:
+    """Each way of seeing a sequence as a radical in its place, and the rest."""
+    if (tokens[0], 0) not in EDGES:
+        return
+    slots = accumulate(arity(token) - 1 for token in tokens[1:])
+    middle = 2 + list(slots).index(-1)
+    operands = tokens[1:middle], tokens[middle:]
+    for side, operand in enumerate(operands):
+        if len(operand) == 1 and (tokens[0], side) in EDGES:
+            yield Place(tokens[0], side, operand[0]), operands[1 - side]

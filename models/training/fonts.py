@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -16,11 +16,9 @@ class Face:
     package: str
     index: int = 0
     pixels: int = 80
-    """The size to draw at: 16 for a bitmap font, which then stays out of the prototypes."""
-
-    @property
-    def is_bitmap(self) -> bool:
-        return self.pixels <= 16
+    """The size to draw at: 16 for a bitmap font."""
+    exemplary: bool = field(default=True, repr=False)  # The repr names the face's cached images.
+    """Whether its shapes can stand for their characters. If not, it teaches only a style."""
 
     def files(self, folders: Iterable[Path]) -> list[Path]:
         found = {path.name: path for folder in folders for path in folder.rglob(self.pattern)}
@@ -41,7 +39,12 @@ TRAINING = (
     Face("AR PL UKai", "ukai.ttc", "fonts-arphic-ukai", index=2),
     Face("LXGW WenKai", "LXGWWenKai-Regular.ttf", "fonts-lxgw-wenkai"),
     Face("cwTeX FangSong", "cwfs.ttf", "fonts-cwtex-fs"),
-    Face("Unifont", "unifont.otf", "fonts-unifont", pixels=16),
+    Face("Unifont", "unifont.otf", "fonts-unifont", pixels=16, exemplary=False),
+    Face("cwTeX Kai", "cwkai.ttf", "fonts-cwtex-kai", exemplary=False),
+    Face("cwTeX Ming", "cwming.ttf", "fonts-cwtex-ming", exemplary=False),
+    Face("Kouzan Mouhitsu", "kouzan-mouhitsu.ttf", "fonts-kouzan-mouhitsu", exemplary=False),
+    Face("Oradano Mincho", "OradanoGSRR.ttf", "fonts-oradano-mincho-gsrr", exemplary=False),
+    Face("YOzFont", "YOzRS_90.ttf", "fonts-yozvox-yozfont-standard-kana", exemplary=False),
 )
 # Neither model sees these two.
 CALIBRATION = Face("AR PL UMing", "uming.ttc", "fonts-arphic-uming", index=2)

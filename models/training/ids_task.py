@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -19,12 +22,25 @@ from models.training.bank import Bank
 from models.training.compose import Composer
 from models.training.recipe import Recipe
 from models.training.repertoire import is_held_out
-from models.training.targets import accepted
+from models.training.targets import Tokens, accepted
 from models.vocabulary import BOS, PAD, SPECIALS, Vocabulary
 
 _LENGTH_GROUPS = (3, 5, 9)
 _EASY, _HARD = 0.35, 1.5
 """A character is drawn in proportion to `_EASY` plus its recent loss, up to `_HARD`."""
+_WEAR = (1.45, 0.6)
+"""Of real glyphs and of composed ones. A real one that is known by heart teaches nothing when clean."""
+_HOPELESS = 5.0
+"""Losses past this count for less: they come from glyphs that are illegible or wrongly cut."""
+_REAL, _COMPOSED = range(2)
+
+
+class _Example(NamedTuple):
+    kind: int
+    number: int
+    """Of the character that it shows, or took a part from."""
+    image: NDArray[np.uint8]
+    sequences: list[Tokens]
 
 
 class IdsTask:
@@ -48,8 +64,10 @@ class IdsTask:
         }
         self.chars = list(self.targets)
         # Characters that many typefaces have are the only source of most styles.
-        self.variety = torch.tensor([len(bank.views[char]) for char in self.chars]).sqrt()
-        self.memory = torch.full((len(self.chars),), _HARD / 2)
+        variety = [len(bank.views[char]) ** 0.5 for char in self.chars]
+        # One row for a character as itself, and one for it as a part of a composed glyph.
+        self.priors = torch.tensor([variety, self.composer.chances(self.chars)]).float()
+        self.memory = torch.full_like(self.priors, _HARD / 2)
 
     def _can_write(self, tokens: Sequence[str]) -> bool:
         fits = len(tokens) <= self.network.architecture.max_length
@@ -57,27 +75,40 @@ class IdsTask:
 
     def loss(self, random: np.random.Generator) -> Tensor:
         recipe, device = self.recipe, self.network.token_bias.device
-        drawn = (
-            self.composer.compose(random) for _ in range(round(recipe.batch * recipe.composed))
-        )
-        composed = [pair for pair in drawn if pair and all(map(self._can_write, pair[1]))]
-        chances = self.variety * (_EASY + self.memory)
-        chosen = torch.multinomial(chances, recipe.batch - len(composed), replacement=True)
-        real = []
-        for char in map(self.chars.__getitem__, chosen.tolist()):
-            views = self.bank.views[char]
-            real.append((self.bank.image(views[random.integers(len(views))]), self.targets[char]))
-        images, targets = zip(*real, *composed, strict=True)
+        examples = list(self._composed(round(recipe.batch * recipe.composed), random))
+        examples += self._real(recipe.batch - len(examples), random)
+        kinds, numbers, images, targets = zip(*examples, strict=True)
 
-        shares = torch.tensor([1 - recipe.small - recipe.scanned, recipe.small, recipe.scanned])
-        looks = torch.multinomial(shares, recipe.batch, replacement=True)
+        worn = torch.tensor(_WEAR)[list(kinds), None] * torch.tensor([recipe.small, recipe.scanned])
+        shares = torch.cat([(1 - worn.sum(1, keepdim=True)).clamp(min=0), worn], 1)
+        looks = torch.multinomial(shares, 1)[:, 0]
         pixels = augment(torch.from_numpy(np.stack(images)).to(device), looks.to(device))
         with fast_precision(device):
             numbered = [list(map(self.vocabulary.encode, sequences)) for sequences in targets]
             losses = marginal_loss(self.network, self.network.encode(pixels), numbered)
-        recent = losses[: len(chosen)].detach().cpu().clamp(0, _HARD)
-        self.memory[chosen] = self.memory[chosen].lerp(recent, 0.5)
-        return losses.mean()
+        recent = losses.detach().cpu().clamp(0, _HARD)
+        self.memory[kinds, numbers] = self.memory[kinds, numbers].lerp(recent, 0.4)
+        return (losses / _HOPELESS).log1p().mean() * _HOPELESS
+
+    def _draw(self, kind: int, count: int, random: np.random.Generator) -> list[int]:
+        ends = (self.priors[kind] * (_EASY + self.memory[kind])).double().cumsum(0).numpy()
+        return list(map(int, ends.searchsorted(random.random(count) * ends[-1])))
+
+    def _real(self, count: int, random: np.random.Generator) -> Iterator[_Example]:
+        for number in self._draw(_REAL, count, random):
+            views = self.bank.views[char := self.chars[number]]
+            image = self.bank.image(views[random.integers(len(views))])
+            yield _Example(_REAL, number, image, self.targets[char])
+
+    def _composed(self, count: int, random: np.random.Generator) -> Iterator[_Example]:
+        """Not every draw makes a glyph, so there may be fewer than `count`."""
+        made = (
+            _Example(_COMPOSED, number, np.invert(glyph.ink), glyph.sequences)
+            for number in self._draw(_COMPOSED, 2 * count, random)
+            if (glyph := self.composer.compose(self.chars[number], random))
+            and all(map(self._can_write, glyph.sequences))
+        )
+        return islice(made, count)
 
     def save(self, path: Path, stages: list[Stage]) -> None:
         IdsCheckpoint(self.network, self.vocabulary, stages).save(path)

@@ -13,13 +13,13 @@ class Recipe:
     batch: int = 128
     """Images in a step."""
     rate: float = 2.5e-3
-    decay: float = 0.6
+    decay: float = 0.8
     """The last share of the steps, over which the rate falls to zero."""
     seed: int = 0
-    small: float = 0.17
-    scanned: float = 0.28
+    small: float = 0.19
+    scanned: float = 0.32
     """The shares of images that are shrunk, and made to look scanned."""
-    composed: float = 0.17
+    composed: float = 0.55
     """IDS model: the share of images that show characters that do not exist."""
     prototype_faces: int = 6
     """Unicode model: the most typefaces that are averaged for one character."""

@@ -76,7 +76,7 @@ class Trainer:
             )
         task = UnicodeTask(start.network, bank, self._rows, recipe)
         if task.labels == start.labels:
-            task.memory.copy_(start.prototypes)
+            task.memory.copy_(torch.nn.functional.normalize(start.prototypes.float()))
         return self._run(task, self.output.unicode, start.stages)
 
     def calibration(self) -> Path:

@@ -112,6 +112,6 @@ class UnicodeTask:
 
     def _models_for(self, label: str) -> list[tuple[int, int]]:
         views = self.bank.views[label]
-        views = [v for v in views if not self.bank.faces[v[0]].is_bitmap] or views
+        views = [v for v in views if self.bank.faces[v[0]].exemplary] or views
         count = min(len(views), self.recipe.prototype_faces)
         return [views[len(views) * (2 * n + 1) // (2 * count)] for n in range(count)]

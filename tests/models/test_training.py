@@ -9,8 +9,7 @@ from crosscheck.rows import parse_row
 from models import Runner, checkpoint
 from models.architecture import CARD, Architecture
 from models.folder import WeightsFolder
-from models.training import fonts, loop, repertoire
-from models.training.ids_task import IdsTask
+from models.training import fonts, ids_task, loop, repertoire
 from models.training.optimiser import Optimiser
 from models.training.targets import accepted, build_vocabulary
 from models.training.train import Trainer
@@ -43,13 +42,13 @@ def trainer(tmp_path, monkeypatch, embedded):
 
 @pytest.fixture
 def losses(monkeypatch):
-    seen, original = [], IdsTask.loss
+    seen, original = [], ids_task.marginal_loss
 
-    def loss(task, random):
-        seen.append((value := original(task, random)).item())
-        return value
+    def loss(*arguments):
+        seen.append((each := original(*arguments)).mean().item())
+        return each
 
-    monkeypatch.setattr(IdsTask, "loss", loss)
+    monkeypatch.setattr(ids_task, "marginal_loss", loss)
     return seen
 
 
