@@ -12,6 +12,8 @@ from crosscheck.conventions import clean
 from crosscheck.notation import Node
 from crosscheck.rows import parse_row
 
+_MOST_ROWS = 10_000
+
 
 class Decomposition(NamedTuple):
     """A sequence node of the graph. Characters are the other nodes."""
@@ -22,12 +24,17 @@ class Decomposition(NamedTuple):
 
 
 class Graph:
-    """Rows join the graph when they are first asked for; most jobs need a few thousand of them."""
+    """Rows join the graph when they are asked for; most jobs need a few thousand of them.
+
+    A long job would come to hold them all, so the graph starts afresh when it has `_MOST_ROWS`,
+    unless something has needed it whole.
+    """
 
     def __init__(self, lines: Mapping[str, str]) -> None:
         self.lines = lines
         self._graph: nx.DiGraph[str | Decomposition] = nx.DiGraph()
-        self._waiting = set(lines)
+        self._rows: set[str] = set()
+        self._kept = False
         self._lock = threading.Lock()
 
     def decompositions(self, char: str) -> list[Decomposition]:
@@ -35,11 +42,15 @@ class Graph:
         if char not in self.lines:
             return []
         with self._lock:
+            if len(self._rows) >= _MOST_ROWS and not self._kept:
+                self._graph, self._rows = nx.DiGraph(), set()
             self._add(char)
             return list(self._graph.successors(char))  # type: ignore[arg-type]
 
     def whole(self) -> nx.DiGraph[str | Decomposition]:
-        for char in self.lines if self._waiting else ():
+        with self._lock:
+            self._kept = True
+        for char in self.lines if len(self._rows) < len(self.lines) else ():
             with self._lock:  # Row by row, so that other threads are not kept waiting for seconds.
                 self._add(char)
         return self._graph
@@ -63,7 +74,7 @@ class Graph:
         return {node.char for node in above if isinstance(node, Decomposition)}
 
     def _add(self, char: str) -> None:
-        if char not in self._waiting:
+        if char in self._rows:
             return
         row = parse_row(self.lines[char])
         trees = [(clean(sequence.tree), row.is_default(sequence)) for sequence in row.sequences]
@@ -72,4 +83,4 @@ class Graph:
             self._graph.add_edge(char, node)
             for component in tree.components():
                 self._graph.add_edge(node, component)
-        self._waiting.remove(char)
+        self._rows.add(char)

@@ -19,7 +19,7 @@ from crosscheck.graph import Graph
 from crosscheck.index import RUNS, Index
 from crosscheck.notation import Node
 
-_REMEMBERED = 20_000
+_REMEMBERED = 8_000
 
 Lattice = dict[int, list[tuple[Node, int]]]
 """The ways along a run: from each point, an operand and the point after it."""

@@ -33,6 +33,14 @@ class Reading:
     problem: str = ""
     """Why the image could not be read, if it could not."""
 
+    def to_dict(self) -> dict[str, Any]:
+        """What `dataclasses.asdict` gives, without its slow deep copies."""
+        return vars(self) | {
+            "ids": list(map(vars, self.ids)),
+            "unicode": list(map(vars, self.unicode)),
+            "sign": self.sign and vars(self.sign),
+        }
+
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Reading:
         return cls(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
@@ -70,9 +70,9 @@ def store_results(
     rows = [
         {
             "glyph_id": glyph_id,
-            "reading": asdict(result.reading),
-            "reason": asdict(result.judgement.reason),
-            "suggestions": [asdict(suggestion) for suggestion in result.judgement.suggestions],
+            "reading": result.reading.to_dict(),
+            "reason": vars(result.judgement.reason),
+            "suggestions": list(map(vars, result.judgement.suggestions)),
             "plain_ids": result.plain_ids,
             "agree_at": result.agree_at,
             "dictionary": result.dictionary,

@@ -49,12 +49,11 @@ class UnicodeCheckpoint:
     network: UnicodeNetwork
     labels: list[str]
     prototypes: Tensor
-    """A unit vector for each label."""
+    """A vector for each label, of which only the direction matters. They load as 8-bit."""
     stages: list[Stage]
 
     def save(self, path: Path) -> None:
-        # Only a prototype's direction matters, so its 8-bit form needs no stored scale.
-        scaled = self.prototypes * 127 / self.prototypes.abs().amax(1, keepdim=True)
+        scaled = self.prototypes.float() * 127 / self.prototypes.abs().amax(1, keepdim=True)
         tensors = _halved(self.network) | {"prototypes": scaled.round().to(torch.int8)}
         header = _header("unicode", self.network.architecture, self.stages)
         write(path, tensors, header | {"labels": " ".join(self.labels)})
@@ -62,8 +61,7 @@ class UnicodeCheckpoint:
     @classmethod
     def load(cls, path: Path) -> UnicodeCheckpoint:
         tensors, header = read(path, "unicode")
-        prototypes = tensors.pop("prototypes").float()
-        prototypes /= prototypes.norm(dim=1, keepdim=True)
+        prototypes = tensors.pop("prototypes")
         network = UnicodeNetwork(architecture_of(header))
         network.load_state_dict(tensors)
         return cls(network.eval(), header["labels"].split(" "), prototypes, header["stages"])

@@ -58,6 +58,9 @@ def freeze(network: nn.Module, device: torch.device) -> None:
         if isinstance(module, ConvNorm):
             module.fold()
     place(network, device)
+    for module in network.modules() if has_bfloat16(device) else ():
+        if isinstance(module, nn.Linear | nn.Conv2d):  # Or each call would convert them again.
+            module.bfloat16()
 
 
 def to_input(grey: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import exp
 
 import torch
 from PIL import Image
@@ -18,10 +19,17 @@ from models.policy import OutputPolicy
 
 _CANDIDATES = 5
 _BEAM, _WIDE_BEAM = 5, 12
+_SETTLED = 0.99
+"""Candidates that hold this much of the probability leave little for a wider beam to find."""
 
 
 class IdsModel:
-    def __init__(self, weights: WeightsFolder, device: str, dictionary: Dictionary) -> None:
+    """Unless `exhaustive`, a short list that is settled is left short, which halves the time."""
+
+    def __init__(
+        self, weights: WeightsFolder, device: str, dictionary: Dictionary, exhaustive: bool = False
+    ) -> None:
+        self._exhaustive = exhaustive
         self._device = find_device(device)
         checkpoints = [IdsCheckpoint.load(path) for path in weights.ids]
         self._vocabulary = checkpoints[0].vocabulary
@@ -43,12 +51,16 @@ class IdsModel:
                 for network in self._networks
             ]
         found = self._search(states, _BEAM)
-        if short := [n for n, candidates in enumerate(found) if len(candidates) < _CANDIDATES]:
+        if short := [n for n, candidates in enumerate(found) if self._is_short(candidates)]:
             rows = torch.tensor(short, device=self._device)
             wider = self._search([state.select(rows) for state in states], _WIDE_BEAM)
             for n, candidates in zip(short, wider, strict=True):
                 found[n] = candidates
         return [tuple(candidates[:_CANDIDATES]) for candidates in found]
+
+    def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
+        mass = sum(exp(candidate.canonical_log_mass) for candidate in candidates)
+        return len(candidates) < _CANDIDATES and (self._exhaustive or mass < _SETTLED)
 
     def _search(self, states: Sequence[DecoderState], width: int) -> list[list[IdsCandidate]]:
         with fast_precision(self._device):

@@ -35,7 +35,7 @@ class Runner:
         if not isinstance(dictionary, Dictionary):
             dictionary = find_dictionary(dictionary)
         weights = WeightsFolder() if folder is None else WeightsFolder(Path(folder))
-        self._model = IdsModel(weights, device, dictionary)
+        self._model = IdsModel(weights, device, dictionary, exhaustive=True)
 
     def predict(self, images: Sequence[Image.Image]) -> list[list[dict[str, Any]]]:
         """Up to five candidates for each image, best first. A blank image raises `BadGlyph`.

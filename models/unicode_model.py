@@ -17,6 +17,8 @@ from models.checkpoint import UnicodeCheckpoint
 from models.device import fast_precision, find_device, freeze, has_bfloat16, stack
 
 _BLOCK, _SPARE_BLOCKS = 16, 5
+_PIECE = 256 * _BLOCK
+"""Prototypes whose scores stay in the processor's cache."""
 
 UnicodeResult = tuple[tuple[CharCandidate, ...], CharCandidate | None]
 """The best ideographs, and the best sign that is not one."""
@@ -53,10 +55,8 @@ class _Table:
         self._labels = labels
         padded = F.pad(prototypes, (0, 0, 0, -len(labels) % _BLOCK)).to(device)
         self._blocks = padded.unflatten(0, (-1, _BLOCK))
-        rough = padded.bfloat16() if has_bfloat16(device) else padded
-        self._rough = rough.split(
-            256 * _BLOCK
-        )  # Pieces whose scores stay in the processor's cache.
+        kind = torch.bfloat16 if has_bfloat16(device) else torch.float32
+        self._rough = [F.normalize(piece.float()).to(kind) for piece in padded.split(_PIECE)]
 
     def nearest(self, vectors: Tensor, count: int) -> list[tuple[CharCandidate, ...]]:
         if not self._labels:
@@ -66,10 +66,10 @@ class _Table:
             [(piece @ query).unflatten(0, (-1, _BLOCK)).amax(1) for piece in self._rough]
         )
         blocks = peaks.T.float().topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
-        numbers = (blocks[..., None] * _BLOCK + torch.arange(_BLOCK, device=blocks.device)).flatten(
-            1
-        )
-        exact = (self._blocks[blocks].flatten(1, 2) @ vectors[..., None])[..., 0]
+        within = torch.arange(_BLOCK, device=blocks.device)
+        numbers = (blocks[..., None] * _BLOCK + within).flatten(1)
+        near = F.normalize(self._blocks[blocks].flatten(1, 2).float(), dim=2)
+        exact = (near @ vectors[..., None])[..., 0]
         scores, places = exact.where(numbers < len(self._labels), -1).topk(
             min(count, len(self._labels))
         )

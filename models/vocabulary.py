@@ -40,8 +40,10 @@ class Vocabulary:
 
         Every slot needs at least one of the `room` tokens that are left.
         """
-        slots = slots[..., None]
-        allowed = (slots > 0) & (self.arities.to(slots.device) <= room - slots)
-        allowed[..., : len(SPECIALS)] = False
-        allowed[..., EOS] = slots[..., 0] == 0
-        return allowed
+        kinds, places = slots.unique(return_inverse=True)  # A batch has only a few.
+        kinds = kinds[:, None]
+        allowed = (kinds > 0) & (self.arities.to(slots.device) <= room - kinds)
+        allowed[:, : len(SPECIALS)] = False
+        allowed[:, EOS] = kinds[:, 0] == 0
+        each: Tensor = allowed[places]
+        return each

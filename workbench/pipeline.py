@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import gc
-import os
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -23,15 +20,14 @@ from db.mappings import mappings
 from db.records import Picture, Result, Status
 from models.folder import ModelChoice
 from workbench.sources.base import Source
+from workbench.workers import cores, in_parallel, workers
 
 if TYPE_CHECKING:
     from models.recogniser import Recogniser
 
 T = TypeVar("T")
-U = TypeVar("U")
 BATCH = 64
 _BATCH_BYTES = 32_000_000
-_MAX_WORKERS = 4
 
 
 @dataclass
@@ -54,9 +50,10 @@ class Checker:
         from models.recogniser import Recogniser
 
         keep_freed_memory()
-        torch.set_num_threads(max(1, _cores() // _workers()))
+        torch.set_num_threads(max(1, cores() // workers()))
         recogniser = Recogniser(self.models, self.dictionary)
         gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.
+        gc.set_threshold(50_000)  # The matcher's caches are large, and make almost no cycles.
         return recogniser
 
     def judge(self, reading: Reading) -> Result:
@@ -73,7 +70,10 @@ class Checker:
                 for (key, (_, problem)), reading in zip(batch.items(), readings, strict=True)
             }
 
-        return in_parallel(run, batches)
+        # A GPU cannot be used across a fork, and nothing is known of the published models' code.
+        models = self.models
+        own = models.device == "cpu" and not (models.ids_model or models.unicode_model)
+        return in_parallel(run, batches, may_fork=own)
 
 
 def take_in(database: Database, source: Source, advance: Callable[[int], object]) -> set[int]:
@@ -142,30 +142,3 @@ def picture_batches(pictures: Iterable[Picture], size: int) -> Iterator[list[Pic
             batch, weight = [], 0
     if batch:
         yield batch
-
-
-def in_parallel(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
-    """`map` on threads, reading only a little ahead.
-
-    Whole batches side by side beat one batch spread over the cores: the tensors are small, and one
-    batch's Python runs while another is in torch.
-    """
-    pool = ThreadPoolExecutor(_workers())
-    running: deque[Future[U]] = deque()
-    try:
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > _workers():
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _workers() -> int:
-    return min(_cores(), _MAX_WORKERS)

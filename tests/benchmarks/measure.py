@@ -3,8 +3,12 @@
 import os
 import random
 import subprocess
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from crosscheck.unicode import unified_ideographs
 from models.render import SYSTEM_FOLDERS
@@ -14,15 +18,25 @@ from tests.support import GAIJI
 
 
 def run(*arguments):
-    """The seconds and the peak megabytes of one ``gaiji`` command."""
-    start = time.monotonic()
+    """The seconds and the peak megabytes of one ``gaiji`` command, with its worker processes."""
+    start, shared = time.monotonic(), [0]
     process = subprocess.Popen(
         [*GAIJI, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
+
+    def watch():
+        while process.returncode is None:
+            with suppress(psutil.Error):
+                family = [parent := psutil.Process(process.pid), *parent.children()]
+                # Each page that they share is counted once.
+                shared.append(sum(one.memory_full_info().pss for one in family) / 1024)
+            time.sleep(1)
+
+    threading.Thread(target=watch, daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, arguments
-    return time.monotonic() - start, usage.ru_maxrss / 1024
+    return time.monotonic() - start, max(usage.ru_maxrss, *shared) / 1024
 
 
 def glyph_images(count):
@@ -33,11 +47,12 @@ def glyph_images(count):
     for face in faces:
         files = face.files(SYSTEM_FOLDERS)
         assert files, f"install {face.package}"
-        for char, image in drawings(face, files, chars[:count]):
+        for char, image in drawings(face, files, chars):
             count -= 1
             yield char, image
             if not count:
                 return
+    raise ValueError(f"the fonts fall {count:,} glyphs short")
 
 
 def glyph_folder(path, count):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crosscheck import parse
+from crosscheck import graph, parse
 from crosscheck.index import RUNS
 from crosscheck.matcher import Tier
 from crosscheck.notation import Node
@@ -219,3 +219,14 @@ def test_the_embedded_dictionary_has_every_ideograph_and_reads_marks(embedded):
     assert embedded.lookup("⿰氵未") == {"沬"}
     assert embedded.describes("⿰金同", "銅")
     assert not embedded.lookup("⿱旨？")
+
+
+def test_a_long_job_does_not_fill_the_graph_but_a_search_keeps_it_whole(small, monkeypatch):
+    monkeypatch.setattr(graph, "_MOST_ROWS", 5)
+    own = graph.Graph(small.graph.lines)
+    expected = {char: list(small.graph.whole().successors(char)) for char in own.lines}
+    assert {char: own.decompositions(char) for char in own.lines} == expected
+    assert len(own._graph) < len(small.graph.whole()) / 2
+    assert "湖" in own.users("古")
+    own.decompositions("明")
+    assert len(own._graph) == len(small.graph.whole())

@@ -36,7 +36,16 @@ def some(names: Collection[str], most: int = 5) -> str:
 def bar(doing: str, unit: str, total: int | None = None) -> tqdm[NoReturn]:
     from tqdm import tqdm
 
-    return tqdm(desc=doing, unit=f" {unit}", total=total, leave=False, delay=0.5, mininterval=0.5)
+    tqdm.monitor_interval = 0  # Its thread would keep the workers from being forked.
+    return tqdm(
+        desc=doing,
+        unit=f" {unit}",
+        total=total,
+        leave=False,
+        delay=0.5,
+        mininterval=0.5,
+        miniters=1,
+    )
 
 
 def tally(counts: Counter[str], order: Collection[str]) -> None:

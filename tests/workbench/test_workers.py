@@ -1,0 +1,92 @@
+"""The workers, in a process of their own: one that has threads, as pytest may, never forks."""
+
+import os
+import signal
+import subprocess
+import sys
+from textwrap import dedent
+
+import psutil
+import pytest
+
+from tests.support import DEMO, GAIJI, ROOT, Ran
+from workbench import workers
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+
+
+def start(code):
+    prelude = """
+        import os, signal, threading, time
+        from workbench import workers
+        workers.cores = lambda: 2
+    """
+    return subprocess.Popen(
+        [sys.executable, "-u", "-c", dedent(prelude) + dedent(code)],
+        cwd=ROOT,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "items", "may_fork", "forked"),
+    [
+        ("", 20, True, True),
+        ("", 1, True, False),
+        ("", 20, False, False),
+        ("threading.Thread(target=signal.pause, daemon=True).start()", 20, True, False),
+        ("from workbench.cli.output import bar; bar('', '')", 20, True, True),
+    ],
+)
+def test_results_keep_their_order_and_forking_waits_for_safety(before, items, may_fork, forked):
+    out, _ = start(f"""
+        {before}
+        work = lambda n: (time.sleep(n % 3 / 100), n, os.getpid())[1:]
+        numbers, pids = zip(*workers.in_parallel(work, range({items}), {may_fork}))
+        print(list(numbers), os.getpid() not in pids)
+    """).communicate(timeout=60)
+    assert out == f"{list(range(items))} {forked}\n"
+
+
+def test_little_is_read_ahead():
+    items = iter(range(1000))
+    assert next(workers.in_parallel(str, items, may_fork=False)) == "0"
+    assert next(items) < 10
+
+
+def test_a_killed_worker_is_reported_and_not_waited_for():
+    _, err = start("""
+        list(workers.in_parallel(lambda n: n < 5 or os.kill(os.getpid(), 9), range(9), True))
+    """).communicate(timeout=60)
+    assert "GaijiError: a worker process was killed" in err
+
+
+@pytest.mark.parametrize(
+    ("send", "how"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)], ids=["kill", "ctrl-c"]
+)
+def test_workers_end_quietly_with_their_parent(send, how):
+    parent = start("""
+        try:
+            for n, _ in enumerate(workers.in_parallel(time.sleep, iter(lambda: 0.05, 0), True)):
+                n == 20 and print("working")
+        except KeyboardInterrupt:
+            pass
+    """)
+    assert parent.stdout.readline() == "working\n"
+    assert len(psutil.Process(parent.pid).children()) == 2
+    send(parent.pid, how)
+    assert parent.communicate(timeout=60) == ("", "")  # The pipes close with the last worker.
+
+
+def test_forked_workers_read_as_threads_do(gaiji, monkeypatch):
+    arguments = ["predict", str(DEMO / "images"), str(DEMO / "images"), "--json"]
+    forked = subprocess.run([*GAIJI, *arguments], cwd=ROOT, capture_output=True, check=True)
+    monkeypatch.setattr(workers, "cores", lambda: 1)
+
+    def gist(ran):
+        return [(line["file"], line["verdict"], line["reason"]) for line in ran.json]
+
+    assert gist(Ran(0, forked.stdout.decode(), "")) == gist(gaiji(*arguments))
