@@ -105,7 +105,7 @@ class Composer:
             return None
         part = Part.of(inner.ink)
         for number in self._ends.searchsorted(random.random(8) * self._ends[-1]):
-            operator, side, radical = place = self._places[number]
+            place = self._places[number]
             if not (frames := self._studied(face, place)[1]):
                 continue
             offered = (frames[n] for n in random.permutation(len(frames))[:4])
@@ -113,9 +113,7 @@ class Composer:
             if misfit > _WORST_FIT:
                 continue
             glyph = frame.fill(part)
-            sequences = [
-                (operator, *s, radical) if side else (operator, radical, *s) for s in spellings
-            ]
+            sequences = [tokens for rest in spellings for tokens in _joined(place, rest)]
             prints = (sum(map(self._fingerprint, tokens)) for tokens in sequences)
             if not frame.collides(glyph) and self._held_out.isdisjoint(prints):
                 return Composed(glyph, sequences)
@@ -150,9 +148,26 @@ def _readings(tokens: Tokens) -> Iterator[tuple[Place, Tokens]]:
     """Each way of seeing a sequence as a radical in its place, and the rest."""
     if (tokens[0], 0) not in EDGES:
         return
-    slots = accumulate(arity(token) - 1 for token in tokens[1:])
-    middle = 2 + list(slots).index(-1)
-    operands = tokens[1:middle], tokens[middle:]
+    operands = _operands(tokens)
     for side, operand in enumerate(operands):
         if len(operand) == 1 and (tokens[0], side) in EDGES:
             yield Place(tokens[0], side, operand[0]), operands[1 - side]
+
+
+def _joined(place: Place, rest: Tokens) -> Iterator[Tokens]:
+    """No glyph shows where the brackets of ⿰土⿰景刂 are, so ⿰⿰土景刂 is right too."""
+    operator, side, radical = place
+    yield (operator, *rest, radical) if side else (operator, radical, *rest)
+    if rest[0] == operator and operator in "⿰⿱":
+        first, second = _operands(rest)
+        yield (
+            (operator, *first, operator, *second, radical)
+            if side
+            else (operator, operator, radical, *first, *second)
+        )
+
+
+def _operands(tokens: Tokens) -> tuple[Tokens, Tokens]:
+    slots = accumulate(arity(token) - 1 for token in tokens[1:])
+    middle = 2 + list(slots).index(-1)
+    return tokens[1:middle], tokens[middle:]

@@ -101,7 +101,7 @@ def _restore(task: Task, optimiser: Optimiser, path: Path) -> tuple[int, list[St
     try:
         task.network.load_state_dict(under("network."))
         optimiser.load(under("optimiser."))
-        task.memory.copy_(tensors["memory"])
+        task.memory.copy_(tensors["memory"])  # One row, as older runs have, stands for every row.
     except (RuntimeError, KeyError):
         raise WeightsError(
             f"{path} is from a run with another architecture, dictionary or set of fonts"

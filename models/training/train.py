@@ -44,7 +44,7 @@ class Trainer:
     dictionary: Dictionary
     font_folders: Sequence[Path]
     changes: Mapping[str, Any]
-    """Where the recipes depart from those of the shipped weights."""
+    """Where the recipes depart from the defaults."""
     sample: int | None = None
     device: str = "cpu"
     examples: int = 10_000

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from crosscheck.rows import parse_row
-from models.training.compose import Composer
+from models.training.compose import Composer, _joined
 from models.training.cutting import Place, Template, bounds
 from models.training.fitting import Frame, Part
 from models.training.repertoire import is_held_out
@@ -75,6 +75,19 @@ def test_a_squeezed_part_keeps_its_strokes_and_their_weight():
     assert filling.strokes.tolist() == pytest.approx([4, 1], abs=0.3)
     assert filling.thickness.tolist() == pytest.approx([3, 3], abs=0.4)
     assert frame.misfit(Part.of(ladder(10).T)) == np.inf
+
+
+@pytest.mark.parametrize(
+    ("place", "rest", "spellings"),
+    [
+        (Place("⿰", 0, "土"), "⿰景刂", ["⿰土⿰景刂", "⿰⿰土景刂"]),
+        (Place("⿰", 1, "刂"), "⿰土⿱日京", ["⿰⿰土⿱日京刂", "⿰土⿰⿱日京刂"]),
+        (Place("⿱", 0, "艹"), "⿰景刂", ["⿱艹⿰景刂"]),
+        (Place("⿸", 0, "厂"), "⿸尸虫", ["⿸厂⿸尸虫"]),
+    ],
+)
+def test_either_bracketing_of_a_run_is_accepted(place, rest, spellings):
+    assert list(map("".join, _joined(place, tuple(rest)))) == spellings
 
 
 def test_composed_glyphs_are_labelled_and_never_spell_a_held_out_character():

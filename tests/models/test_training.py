@@ -103,6 +103,14 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(trainer, monkeypatch
     ]
 
 
+def test_a_run_saved_with_one_row_of_losses_resumes(trainer):
+    state = trainer("old", steps=2).ids().with_suffix(".state")
+    tensors, header = checkpoint.read(state, "training")
+    checkpoint.write(state, tensors | {"memory": tensors["memory"][0]}, header)
+    _, header = checkpoint.read(trainer("old", steps=3).ids(), "ids")
+    assert [stage["last_step"] for stage in header["stages"]] == [2, 3]
+
+
 def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, tmp_path):
     first = trainer("first", steps=60)
     first.ids()

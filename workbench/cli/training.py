@@ -30,7 +30,7 @@ _POSITIVE = click.IntRange(1)
 @click.option(
     "--architecture", type=click.Choice(["compact", "card"]), default="compact", show_default=True
 )
-@click.option("--steps", type=_POSITIVE, help="[default: as for the shipped weights]")
+@click.option("--steps", type=_POSITIVE, help="[default: 8800 and 7600]")
 @click.option("--batch", type=click.IntRange(4), help="Images in a step. [default: 128 and 192]")
 @click.option("--rate", type=click.FloatRange(0, min_open=True), help="[default: 0.0025]")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
