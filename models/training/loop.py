@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import logging
 import time
+from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +20,7 @@ from models.folder import WeightsError
 from models.training.bank import Bank
 from models.training.optimiser import Optimiser
 from models.training.recipe import Recipe
+from models.training.team import Team
 
 log = logging.getLogger(__name__)
 _SAVE_EVERY = 100
@@ -43,6 +46,7 @@ def run(task: Task, state: Path, earlier: list[Stage]) -> list[Stage]:
     """Train to the recipe's last step, going on from `state` if it exists.
 
     Each step is seeded by its own number, so a resumed run ends where an unbroken one would.
+    With several processes that holds only roughly, as they update the task's memory in any order.
     Returns the `earlier` stages followed by those of this run.
     """
     recipe, optimiser = task.recipe, Optimiser(task.network)
@@ -56,21 +60,21 @@ def run(task: Task, state: Path, earlier: list[Stage]) -> list[Stage]:
         "first_step": first,
     }
     stages.append(stage)
-    wall, processor, losses = time.monotonic(), time.process_time(), []
     task.network.train()
-    for step in range(first, recipe.steps):
-        random = np.random.default_rng([recipe.seed, step])
-        torch.manual_seed(random.integers(2**62))
-        loss = task.loss(random)
-        loss.backward()
-        optimiser.step(recipe.rate_at(step))
-        losses.append(loss.item())
-        if (done := step + 1) % _SAVE_EVERY == 0 or done == recipe.steps:
+    if recipe.processes > 1:
+        task.memory.share_memory_()
+    wall, processor, losses = time.monotonic(), time.process_time(), []
+    with closing(Team(task.network, partial(_loss, task), recipe.processes)) as team:
+        for step in range(first, recipe.steps):
+            losses.append(team.learn(step))
+            optimiser.step(recipe.rate_at(step))
+            if (done := step + 1) % _SAVE_EVERY and done < recipe.steps:
+                continue
             stage |= {
                 "last_step": done,
-                "images": (done - first) * recipe.batch,
+                "images": (done - first) * recipe.batch * recipe.processes,
                 "seconds": round(time.monotonic() - wall, 1),
-                "core_seconds": round(time.process_time() - processor, 1),
+                "core_seconds": round(time.process_time() - processor + team.helper_seconds, 1),
             }
             _save(task, optimiser, state, stages)
             speed = stage["images"] / max(stage["seconds"], 0.1)
@@ -83,6 +87,12 @@ def run(task: Task, state: Path, earlier: list[Stage]) -> list[Stage]:
             )
             losses.clear()
     return stages
+
+
+def _loss(task: Task, step: int, member: int) -> Tensor:
+    random = np.random.default_rng([task.recipe.seed, step, member])
+    torch.manual_seed(random.integers(2**62))
+    return task.loss(random)
 
 
 def _save(task: Task, optimiser: Optimiser, path: Path, stages: list[Stage]) -> None:

@@ -11,7 +11,8 @@ _WARM_UP = 100
 class Recipe:
     steps: int
     batch: int = 128
-    """Images in a step."""
+    """Images in a step, for each process."""
+    processes: int = 1
     rate: float = 2.5e-3
     decay: float = 0.8
     """The last share of the steps, over which the rate falls to zero."""

@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -101,6 +102,14 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(trainer, monkeypatch
         (0, 3),
         (3, 8),
     ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.parametrize("part", ["ids", "unicode"])
+def test_the_images_of_every_process_are_recorded(trainer, part):
+    trainer("out", steps=2).ids()
+    _, header = checkpoint.read(getattr(trainer("out", steps=5, processes=2), part)(), part)
+    assert header["stages"][-1]["images"] == {"ids": 3, "unicode": 5}[part] * 2 * 16
 
 
 def test_a_run_saved_with_one_row_of_losses_resumes(trainer):

@@ -37,6 +37,11 @@ _POSITIVE = click.IntRange(1)
 @click.option(
     "--sample", type=click.IntRange(50), metavar="N", help="Use only N characters, for a trial."
 )
+@click.option(
+    "--processes",
+    type=_POSITIVE,
+    help="Each adds a batch to every step. For Linux and the CPU. [default: 1]",
+)
 @click.option("--threads", type=_POSITIVE, default=1, show_default=True)
 @options.device
 @options.dictionary
