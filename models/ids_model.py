@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 from math import exp
 
 import torch
 from PIL import Image
+from torch import Tensor
 
 from crosscheck import Dictionary
 from crosscheck.reading import IdsCandidate
+from models.architecture import Architecture
 from models.beam import beam_search
 from models.checkpoint import IdsCheckpoint
 from models.device import fast_precision, find_device, freeze, stack
 from models.folder import WeightsError, WeightsFolder
-from models.ids_network import DecoderState
+from models.ids_network import DecoderState, IdsNetwork
 from models.policy import OutputPolicy
 
 _CANDIDATES = 5
 _BEAM, _WIDE_BEAM = 5, 12
 _SETTLED = 0.99
 """Candidates that hold this much of the probability leave little for a wider beam to find."""
+_SURE = 0.6
+"""A glyph whose first candidate has less is read again, as the mean of five positions."""
+
+_Look = tuple[IdsNetwork, DecoderState]
 
 
 class IdsModel:
@@ -45,24 +52,51 @@ class IdsModel:
 
     @torch.inference_mode()
     def read(self, inks: Sequence[Image.Image]) -> list[tuple[IdsCandidate, ...]]:
+        pixels = [stack(inks, network.architecture, self._device) for network in self._networks]
+        looks = list(map(self._look, self._networks, pixels))
+        found = self._search(looks, range(len(inks)), _BEAM)
+        sure = [n for n, own in found.items() if _mass(own[:1]) >= _SURE]
+        found |= self._search(looks, [n for n in sure if self._is_short(found[n])], _WIDE_BEAM)
+        if unsure := sorted(found.keys() - sure):
+            again = self._look_again([own[unsure] for own in pixels])
+            found |= zip(unsure, again, strict=True)
+        return [tuple(candidates[:_CANDIDATES]) for candidates in found.values()]
+
+    def _look_again(self, pixels: Sequence[Tensor]) -> Iterable[list[IdsCandidate]]:
+        """An encoder's strides make it miss in one position what it sees in another."""
+        looks = [
+            self._look(network, moved)
+            for network, own in zip(self._networks, pixels, strict=True)
+            for moved in _positions(own, network.architecture)
+        ]
+        found = self._search(looks, range(len(pixels[0])), _BEAM)
+        found |= self._search(looks, [n for n in found if self._is_short(found[n])], _WIDE_BEAM)
+        return found.values()
+
+    def _look(self, network: IdsNetwork, pixels: Tensor) -> _Look:
         with fast_precision(self._device):
-            states = [
-                network.encode(stack(inks, network.architecture, self._device))
-                for network in self._networks
-            ]
-        found = self._search(states, _BEAM)
-        if short := [n for n, candidates in enumerate(found) if self._is_short(candidates)]:
-            rows = torch.tensor(short, device=self._device)
-            wider = self._search([state.select(rows) for state in states], _WIDE_BEAM)
-            for n, candidates in zip(short, wider, strict=True):
-                found[n] = candidates
-        return [tuple(candidates[:_CANDIDATES]) for candidates in found]
+            return network, network.encode(pixels)
 
     def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
-        mass = sum(exp(candidate.canonical_log_mass) for candidate in candidates)
-        return len(candidates) < _CANDIDATES and (self._exhaustive or mass < _SETTLED)
+        return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)
 
-    def _search(self, states: Sequence[DecoderState], width: int) -> list[list[IdsCandidate]]:
+    def _search(
+        self, looks: Sequence[_Look], images: Sequence[int], width: int
+    ) -> dict[int, list[IdsCandidate]]:
+        if not images:
+            return {}
+        rows = torch.tensor(images, device=self._device)
+        networks, states = zip(*((net, state.select(rows)) for net, state in looks), strict=True)
         with fast_precision(self._device):
-            hypotheses = beam_search(self._networks, states, self._vocabulary, width)
-        return [self._policy.apply(own) for own in hypotheses]
+            hypotheses = beam_search(networks, states, self._vocabulary, width)
+        return dict(zip(images, map(self._policy.apply, hypotheses), strict=True))
+
+
+def _mass(candidates: Sequence[IdsCandidate]) -> float:
+    return sum(exp(candidate.canonical_log_mass) for candidate in candidates)
+
+
+def _positions(pixels: Tensor, architecture: Architecture) -> list[Tensor]:
+    """The images as they are, and with their ink moved through the margin into each corner."""
+    margin = (architecture.size - architecture.box) // 2
+    return [pixels, *(pixels.roll(way, (2, 3)) for way in product((-margin, margin), repeat=2))]

@@ -7,8 +7,11 @@ import torch
 from PIL import Image
 
 from crosscheck.unicode import is_unified, unified_ideographs
-from models import BadGlyph, Runner, checkpoint
+from models import BadGlyph, Runner, checkpoint, ids_model
+from models.architecture import COMPACT
+from models.device import stack
 from models.folder import WeightsError, WeightsFolder
+from models.normalise import crop_ink
 from models.unicode_model import _Table
 from tests.support import DEMO, demo_file, read_tsv
 
@@ -114,3 +117,20 @@ def test_every_oddity_gets_a_sensible_verdict(gaiji, shared):
             assert verdict != "agree", file
         if file.startswith(("palette", "blue")):
             assert verdict in ("agree", "weak"), file
+
+
+def test_an_unsure_glyph_is_read_again_and_its_neighbours_are_not(embedded, monkeypatch):
+    clear = [Image.open(demo_file(char)) for char in "䴉龘"]
+    blurred = crop_ink(clear[1]).resize((7, 7))
+    images, runner = [clear[0], blurred, clear[1]], Runner(dictionary=embedded)
+    twice = runner.predict(images)
+    monkeypatch.setattr(ids_model, "_SURE", 0)
+    once = runner.predict(images)
+    assert [a[0] == b[0] for a, b in zip(once, twice, strict=True)] == [True, False, True]
+
+
+def test_the_positions_of_a_second_reading_keep_all_the_ink_in_place():
+    pixels = stack([Image.new("L", (9, 9))], COMPACT, torch.device("cpu"))
+    inked = [(moved[0, 0] < 0).nonzero() for moved in ids_model._positions(pixels, COMPACT)]
+    assert [own[0].tolist() for own in inked] == [[2, 2], [0, 0], [0, 4], [4, 0], [4, 4]]
+    assert all((own[-1] - own[0]).tolist() == [59, 59] for own in inked)
