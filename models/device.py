@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import platform
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import torch
@@ -72,3 +73,12 @@ def stack(inks: Sequence[Image.Image], architecture: Architecture, device: torch
     """Cropped ink to a network's input."""
     grey = np.stack([np.asarray(fit(ink, architecture.size, architecture.box)) for ink in inks])
     return to_input(torch.from_numpy(grey).to(device))
+
+
+def positions(pixels: Tensor, architecture: Architecture) -> list[Tensor]:
+    """The images as they are, and with their ink moved through the margin into each corner.
+
+    An encoder's strides make it miss in one position what it sees in another.
+    """
+    margin = (architecture.size - architecture.box) // 2
+    return [pixels, *(pixels.roll(way, (2, 3)) for way in product((-margin, margin), repeat=2))]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import product
 from math import exp
 
 import torch
@@ -12,10 +11,9 @@ from torch import Tensor
 
 from crosscheck import Dictionary
 from crosscheck.reading import IdsCandidate
-from models.architecture import Architecture
 from models.beam import beam_search
 from models.checkpoint import IdsCheckpoint
-from models.device import fast_precision, find_device, freeze, stack
+from models.device import fast_precision, find_device, freeze, positions, stack
 from models.folder import WeightsError, WeightsFolder
 from models.ids_network import DecoderState, IdsNetwork
 from models.policy import OutputPolicy
@@ -63,11 +61,10 @@ class IdsModel:
         return [tuple(candidates[:_CANDIDATES]) for candidates in found.values()]
 
     def _look_again(self, pixels: Sequence[Tensor]) -> Iterable[list[IdsCandidate]]:
-        """An encoder's strides make it miss in one position what it sees in another."""
         looks = [
             self._look(network, moved)
             for network, own in zip(self._networks, pixels, strict=True)
-            for moved in _positions(own, network.architecture)
+            for moved in positions(own, network.architecture)
         ]
         found = self._search(looks, range(len(pixels[0])), _BEAM)
         found |= self._search(looks, [n for n in found if self._is_short(found[n])], _WIDE_BEAM)
@@ -94,9 +91,3 @@ class IdsModel:
 
 def _mass(candidates: Sequence[IdsCandidate]) -> float:
     return sum(exp(candidate.canonical_log_mass) for candidate in candidates)
-
-
-def _positions(pixels: Tensor, architecture: Architecture) -> list[Tensor]:
-    """The images as they are, and with their ink moved through the margin into each corner."""
-    margin = (architecture.size - architecture.box) // 2
-    return [pixels, *(pixels.roll(way, (2, 3)) for way in product((-margin, margin), repeat=2))]

@@ -14,11 +14,13 @@ from torch.nn import functional as F
 from crosscheck.reading import CharCandidate
 from crosscheck.unicode import is_unified
 from models.checkpoint import UnicodeCheckpoint
-from models.device import fast_precision, find_device, freeze, has_bfloat16, stack
+from models.device import fast_precision, find_device, freeze, has_bfloat16, positions, stack
 
 _BLOCK, _SPARE_BLOCKS = 16, 5
 _PIECE = 256 * _BLOCK
 """Prototypes whose scores stay in the processor's cache."""
+_CLOSE = 0.05
+"""A glyph whose nearest character leads by less is read again, as the mean of five positions."""
 
 UnicodeResult = tuple[tuple[CharCandidate, ...], CharCandidate | None]
 """The best ideographs, and the best sign that is not one."""
@@ -42,10 +44,24 @@ class UnicodeModel:
 
     @torch.inference_mode()
     def read(self, inks: Sequence[Image.Image], count: int = 5) -> list[UnicodeResult]:
+        pixels = stack(inks, self._network.architecture, self._device)
+        found = self._nearest([pixels], count)
+        if close := [n for n, (chars, _) in enumerate(found) if _is_close(chars)]:
+            again = self._nearest(positions(pixels[close], self._network.architecture), count)
+            for n, result in zip(close, again, strict=True):
+                found[n] = result
+        return found
+
+    def _nearest(self, looks: Sequence[Tensor], count: int) -> list[UnicodeResult]:
         with fast_precision(self._device):
-            vectors = self._network(stack(inks, self._network.architecture, self._device))
+            each = torch.stack(list(map(self._network, looks)))
+        vectors = F.normalize(each.sum(0))
         han, signs = (table.nearest(vectors, count) for table in self._tables)
         return [(own, next(iter(sign), None)) for own, sign in zip(han, signs, strict=True)]
+
+
+def _is_close(chars: Sequence[CharCandidate]) -> bool:
+    return len(chars) > 1 and chars[0].score - chars[1].score < _CLOSE
 
 
 class _Table:

@@ -7,12 +7,12 @@ import torch
 from PIL import Image
 
 from crosscheck.unicode import is_unified, unified_ideographs
-from models import BadGlyph, Runner, checkpoint, ids_model
+from models import BadGlyph, Runner, checkpoint, ids_model, unicode_model
 from models.architecture import COMPACT
-from models.device import stack
+from models.device import positions, stack
 from models.folder import WeightsError, WeightsFolder
 from models.normalise import crop_ink
-from models.unicode_model import _Table
+from models.unicode_model import UnicodeModel, _Table
 from tests.support import DEMO, demo_file, read_tsv
 
 
@@ -129,8 +129,19 @@ def test_an_unsure_glyph_is_read_again_and_its_neighbours_are_not(embedded, monk
     assert [a[0] == b[0] for a, b in zip(once, twice, strict=True)] == [True, False, True]
 
 
+def test_a_close_call_is_read_again_and_its_neighbours_are_not(monkeypatch):
+    clear = [crop_ink(Image.open(demo_file(char))) for char in "䴉龘"]
+    inks, model = (
+        [clear[0], clear[1].resize((7, 7)), clear[1]],
+        UnicodeModel(WeightsFolder().unicode),
+    )
+    twice = model.read(inks)
+    monkeypatch.setattr(unicode_model, "_CLOSE", 0)
+    assert [a == b for a, b in zip(model.read(inks), twice, strict=True)] == [True, False, True]
+
+
 def test_the_positions_of_a_second_reading_keep_all_the_ink_in_place():
     pixels = stack([Image.new("L", (9, 9))], COMPACT, torch.device("cpu"))
-    inked = [(moved[0, 0] < 0).nonzero() for moved in ids_model._positions(pixels, COMPACT)]
+    inked = [(moved[0, 0] < 0).nonzero() for moved in positions(pixels, COMPACT)]
     assert [own[0].tolist() for own in inked] == [[2, 2], [0, 0], [0, 4], [4, 0], [4, 4]]
     assert all((own[-1] - own[0]).tolist() == [59, 59] for own in inked)
