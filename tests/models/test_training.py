@@ -11,6 +11,7 @@ from models import Runner, checkpoint
 from models.architecture import CARD, Architecture
 from models.folder import WeightsFolder
 from models.training import fonts, ids_task, loop, repertoire
+from models.training.cutting import Template
 from models.training.optimiser import Optimiser
 from models.training.targets import accepted, build_vocabulary
 from models.training.train import Trainer
@@ -74,6 +75,12 @@ def test_held_out_characters_are_never_shown_to_the_ids_model(trainer, monkeypat
         for step in range(10):
             task.loss(np.random.default_rng(step))
 
+    def learn(place, *images, original=Template.learn):
+        # A radical's own glyph only tells the cutter what to look for in other characters.
+        assert shown.pop() == place.radical
+        return original(place, *images)
+
+    monkeypatch.setattr(Template, "learn", learn)
     monkeypatch.setattr(Trainer, "_run", run)
     trainer("out", batch=128).ids()
     assert len(shown) > 1000
