@@ -20,6 +20,7 @@ def start(code):
         import os, signal, threading, time
         from workbench import workers
         workers.cores = lambda: 2
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     """
     return subprocess.Popen(
         [sys.executable, "-u", "-c", dedent(prelude) + dedent(code)],
