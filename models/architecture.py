@@ -27,6 +27,7 @@ class Architecture:
 
 
 COMPACT = Architecture()
+WIDE = Architecture(stages=((96, 2), (192, 3)))
 CARD = Architecture(
     encoder="pplcnetv4",
     size=128,

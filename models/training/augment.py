@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-_CHUNK = 4
-"""Images that are resampled to the same size, so that each resampling is one call."""
+_CHUNK, _MOST_CHUNKS = 4, 32
+"""A chunk's images are resampled to the same size, so that each resampling is one call."""
 
 
 class Look(IntEnum):
@@ -19,13 +19,17 @@ class Look(IntEnum):
 
 
 def augment(grey: Tensor, looks: Tensor) -> Tensor:
-    """(N, size, size) bytes and a `Look` for each, to the networks' (N, 1, size, size)."""
-    ink = _reweigh(_warp(1 - grey[:, None].float() / 255, looks == Look.SCAN))
-    by_density = _strokes(ink).argsort(stable=True)
+    """(N, size, size) bytes and, on the CPU, a `Look` for each, to the networks' input."""
+    rough = (looks == Look.SCAN).to(grey.device)
+    ink = _reweigh(_warp(1 - grey[:, None].float() / 255, rough))
+    strokes = _strokes(ink).cpu()
+    by_density, step = strokes.argsort(stable=True), max(_CHUNK, len(ink) // _MOST_CHUNKS)
     for look, roughen in ((Look.SMALL, _shrink), (Look.SCAN, _scan)):
-        for chunk in by_density[looks[by_density] == look].split(_CHUNK):
+        for chunk in by_density[looks[by_density] == look].split(step):
             if len(chunk):
-                ink[chunk] = _resize(roughen(ink[chunk]), ink.shape[-1], "bicubic")
+                rows = chunk.to(ink.device, non_blocking=True)
+                worn = roughen(ink[rows], float(strokes[chunk].mean()))
+                ink[rows] = _resize(worn, ink.shape[-1], "bicubic")
     # The normaliser stretches ink to black, so paleness never reaches a network.
     darkest = ink.amax((1, 2, 3), keepdim=True).clamp(0.05, 1) * _each(ink, 0.85, 1)
     return 1 - 2 * (ink / darkest).clamp(0, 1)
@@ -43,9 +47,9 @@ def _strokes(ink: Tensor) -> Tensor:
     return torch.maximum(down, across) / ink.shape[-1]
 
 
-def _size(ink: Tensor, least: float, most: float, pitch: float) -> int:
+def _size(strokes: float, least: float, most: float, pitch: float) -> int:
     """A random resolution that leaves `pitch` pixels for each stroke, or nothing could be read."""
-    least = min(max(least, pitch * float(_strokes(ink).mean())), most)
+    least = min(max(least, pitch * strokes), most)
     return round(float(least * (most / least) ** torch.rand(())))
 
 
@@ -88,14 +92,14 @@ def _reweigh(ink: Tensor) -> Tensor:
     return (taller + 1e-4) ** _each(ink, -0.4, 0.5).exp()
 
 
-def _shrink(ink: Tensor) -> Tensor:
-    size = _size(ink, 15, 45, pitch=4)
+def _shrink(ink: Tensor, strokes: float) -> Tensor:
+    size = _size(strokes, 15, 45, pitch=4)
     return (_resize(ink, size) + 1e-4) ** _each(ink, -0.1, 0.5).exp()
 
 
-def _scan(ink: Tensor) -> Tensor:
+def _scan(ink: Tensor, strokes: float) -> Tensor:
     """Ink that spread or starved unevenly, cut to one bit."""
-    size = _size(ink, 24, 60, pitch=8)
+    size = _size(strokes, 24, 60, pitch=8)
     ink = _resize(ink, size)
     blur = _each(ink, 0, 1) * min(1, size / 50) ** 2
     ink = torch.lerp(ink, F.avg_pool2d(ink, 3, 1, 1), blur)

@@ -10,7 +10,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from crosscheck.notation import ARITY, arity
 from crosscheck.rows import Row
 from models.training.bank import Bank
 from models.training.cutting import EDGES, Ink, Place, Template
+from models.training.feeding import forked
 from models.training.fitting import Frame, Part
 from models.training.repertoire import is_held_out
 from models.training.targets import Tokens
@@ -32,6 +33,9 @@ _SHARES = (0.35, 0.2, 0.45)
 _CUT = 0.7
 _NESTED = 0.2
 _WORST_FIT = 1.1
+
+
+_Study = tuple[Template | None, list[Frame]]
 
 
 class Composed(NamedTuple):
@@ -49,7 +53,7 @@ class Composer:
     ) -> None:
         self._bank, self._rows, self._targets = bank, rows, targets
         self._tokens = vocabulary.numbers
-        self._studied = cache(self._study)
+        self._studies: dict[tuple[int, Place], _Study] = {}
         self._fingerprint = cache(self._strokes_of)
         self._held_out = {
             sum(map(self._fingerprint, tokens))
@@ -77,6 +81,12 @@ class Composer:
         kinds = [0 if c in self._tokens else 1 if c in self._components else 2 for c in chars]
         counts = np.bincount(kinds, minlength=3)
         return [_SHARES[kind] / counts[kind] for kind in kinds]
+
+    def study_all(self, processes: int) -> None:
+        """Learn every cut now, so that forks of this process need not each learn them as they go."""
+        keys = list(product(range(len(self._bank.faces)), self._places))
+        studies = forked(lambda n: self._study(*keys[n]), range(len(keys)), processes)
+        self._studies.update(zip(keys, studies, strict=True))
 
     def compose(self, char: str, random: np.random.Generator) -> Composed | None:
         """A new glyph that holds `char` or a part of it, or None if no fair one was found."""
@@ -119,7 +129,12 @@ class Composer:
                 return Composed(glyph, sequences)
         return None
 
-    def _study(self, face: int, place: Place) -> tuple[Template | None, list[Frame]]:
+    def _studied(self, face: int, place: Place) -> _Study:
+        if (face, place) not in self._studies:
+            self._studies[face, place] = self._study(face, place)
+        return self._studies[face, place]
+
+    def _study(self, face: int, place: Place) -> _Study:
         chars = [place.radical, *self._hosts[place]]
         views = [view for char in chars for view in self._bank.views[char] if view[0] == face]
         if not views or views[0] not in self._bank.views[place.radical]:

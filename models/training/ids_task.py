@@ -11,21 +11,20 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from crosscheck.rows import Row
 from models.checkpoint import IdsCheckpoint, Stage
 from models.device import fast_precision
-from models.ids_network import DecoderState, IdsNetwork
+from models.ids_network import IdsNetwork
 from models.training.augment import augment
 from models.training.bank import Bank
 from models.training.compose import Composer
+from models.training.marginal import Answers, marginal_loss
 from models.training.recipe import Recipe
 from models.training.repertoire import is_held_out
 from models.training.targets import Tokens, accepted
-from models.vocabulary import BOS, PAD, SPECIALS, Vocabulary
+from models.vocabulary import Vocabulary
 
-_LENGTH_GROUPS = (3, 5, 9)
 _EASY, _HARD = 0.35, 1.5
 """A character is drawn in proportion to `_EASY` plus its recent loss, up to `_HARD`."""
 _WEAR = (1.45, 0.6)
@@ -43,6 +42,14 @@ class _Example(NamedTuple):
     sequences: list[Tokens]
 
 
+class Batch(NamedTuple):
+    sources: Tensor
+    """A row of the examples' kinds, and a row of their numbers."""
+    images: Tensor
+    looks: Tensor
+    answers: Answers
+
+
 class IdsTask:
     def __init__(
         self,
@@ -56,6 +63,8 @@ class IdsTask:
         known = vocabulary.numbers
         targets = {char: accepted(row, rows, known.__contains__) for char, row in rows.items()}
         self.composer = Composer(bank, rows, targets, vocabulary)
+        if recipe.processes > 1:
+            self.composer.study_all(recipe.processes)
         self.targets = {
             char: writable
             for char in bank.views
@@ -73,29 +82,37 @@ class IdsTask:
         fits = len(tokens) <= self.network.architecture.max_length
         return fits and all(token in self.vocabulary.numbers for token in tokens)
 
-    def loss(self, random: np.random.Generator) -> Tensor:
-        recipe, device = self.recipe, self.network.token_bias.device
-        examples = list(self._composed(round(recipe.batch * recipe.composed), random))
-        examples += self._real(recipe.batch - len(examples), random)
+    def draw(self, count: int, random: np.random.Generator) -> Batch:
+        recipe = self.recipe
+        examples = list(self._composed(round(count * recipe.composed), random))
+        examples += self._real(count - len(examples), random)
         kinds, numbers, images, targets = zip(*examples, strict=True)
 
         worn = torch.tensor(_WEAR)[list(kinds), None] * torch.tensor([recipe.small, recipe.scanned])
         shares = torch.cat([(1 - worn.sum(1, keepdim=True)).clamp(min=0), worn], 1)
-        looks = torch.multinomial(shares, 1)[:, 0]
-        pixels = augment(torch.from_numpy(np.stack(images)).to(device), looks.to(device))
+        return Batch(
+            torch.tensor([kinds, numbers]),
+            torch.from_numpy(np.stack(images)),
+            torch.multinomial(shares, 1)[:, 0],
+            Answers.of([list(map(self.vocabulary.encode, sequences)) for sequences in targets]),
+        )
+
+    def loss(self, batch: Batch) -> Tensor:
+        device = self.network.token_bias.device
+        pixels = augment(batch.images.to(device), batch.looks)
         with fast_precision(device):
-            numbered = [list(map(self.vocabulary.encode, sequences)) for sequences in targets]
-            losses = marginal_loss(self.network, self.network.encode(pixels), numbered)
+            losses = marginal_loss(self.network, self.network.encode(pixels), batch.answers)
+        kinds, numbers = batch.sources
         recent = losses.detach().cpu().clamp(0, _HARD)
         self.memory[kinds, numbers] = self.memory[kinds, numbers].lerp(recent, 0.4)
         return (losses / _HOPELESS).log1p().mean() * _HOPELESS
 
-    def _draw(self, kind: int, count: int, random: np.random.Generator) -> list[int]:
+    def _pick(self, kind: int, count: int, random: np.random.Generator) -> list[int]:
         ends = (self.priors[kind] * (_EASY + self.memory[kind])).double().cumsum(0).numpy()
         return list(map(int, ends.searchsorted(random.random(count) * ends[-1])))
 
     def _real(self, count: int, random: np.random.Generator) -> Iterator[_Example]:
-        for number in self._draw(_REAL, count, random):
+        for number in self._pick(_REAL, count, random):
             views = self.bank.views[char := self.chars[number]]
             image = self.bank.image(views[random.integers(len(views))])
             yield _Example(_REAL, number, image, self.targets[char])
@@ -104,7 +121,7 @@ class IdsTask:
         """Not every draw makes a glyph, so there may be fewer than `count`."""
         made = (
             _Example(_COMPOSED, number, np.invert(glyph.ink), glyph.sequences)
-            for number in self._draw(_COMPOSED, 2 * count, random)
+            for number in self._pick(_COMPOSED, 2 * count, random)
             if (glyph := self.composer.compose(self.chars[number], random))
             and all(map(self._can_write, glyph.sequences))
         )
@@ -112,39 +129,3 @@ class IdsTask:
 
     def save(self, path: Path, stages: list[Stage]) -> None:
         IdsCheckpoint(self.network, self.vocabulary, stages).save(path)
-
-
-def marginal_loss(
-    network: IdsNetwork, state: DecoderState, targets: Sequence[Sequence[tuple[int, ...]]]
-) -> Tensor:
-    """For each image, minus the log of the summed probability of its accepted sequences.
-
-    The grammar forces ``<EOS>`` once a tree is whole, so it is neither predicted nor scored.
-    """
-    device = network.token_bias.device
-    lengths, images, places, sequences = zip(
-        *sorted(
-            (len(tokens), image, place, tokens)
-            for image, own in enumerate(targets)
-            for place, tokens in enumerate(own)
-        ),
-        strict=True,
-    )
-    rows = torch.tensor(images, device=device)
-    tokens = pad_sequence([torch.tensor((BOS, *s)) for s in sequences], True, PAD).to(device)
-    # Most sequences have three tokens and a few have thirty, so like lengths are decoded together.
-    sizes = np.unique(np.searchsorted(_LENGTH_GROUPS, lengths), return_counts=True)[1].tolist()
-    memory = [
-        zip(k.split(sizes), v.split(sizes), strict=True) for k, v in state.select(rows).memory
-    ]
-    totals = []
-    for group, *own_memory in zip(tokens.split(sizes), *memory, strict=True):
-        group = group[:, : int(group[-1].count_nonzero())]
-        logits, _ = network.decode(group[:, :-1], DecoderState(own_memory))
-        wanted = group[:, 1:, None]
-        log_p = logits[..., len(SPECIALS) :].float().log_softmax(-1)
-        log_p = log_p.gather(-1, (wanted - len(SPECIALS)).clamp(min=0))
-        totals.append((log_p * (wanted != PAD)).sum((1, 2)))
-    scores = torch.full((len(targets), max(places) + 1), -torch.inf, device=device)
-    scores[rows, torch.tensor(places, device=device)] = torch.cat(totals)
-    return -scores.logsumexp(1)

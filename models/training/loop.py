@@ -6,9 +6,8 @@ import logging
 import time
 from contextlib import closing
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -18,6 +17,7 @@ from models import checkpoint
 from models.checkpoint import Stage
 from models.folder import WeightsError
 from models.training.bank import Bank
+from models.training.feeding import Feed
 from models.training.optimiser import Optimiser
 from models.training.recipe import Recipe
 from models.training.team import Team
@@ -37,7 +37,10 @@ class Task(Protocol):
     @property
     def network(self) -> nn.Module: ...
 
-    def loss(self, random: np.random.Generator) -> Tensor: ...
+    def draw(self, count: int, random: np.random.Generator) -> Any:
+        """A batch for `loss`, made without the network or its device."""
+
+    def loss(self, batch: Any) -> Tensor: ...
 
     def save(self, path: Path, stages: list[Stage]) -> None: ...
 
@@ -64,7 +67,7 @@ def run(task: Task, state: Path, earlier: list[Stage]) -> list[Stage]:
     if recipe.processes > 1:
         task.memory.share_memory_()
     wall, processor, losses = time.monotonic(), time.process_time(), []
-    with closing(Team(task.network, partial(_loss, task), recipe.processes)) as team:
+    with closing(_team(task, range(first, recipe.steps))) as team:
         for step in range(first, recipe.steps):
             losses.append(team.learn(step))
             optimiser.step(recipe.rate_at(step))
@@ -89,10 +92,21 @@ def run(task: Task, state: Path, earlier: list[Stage]) -> list[Stage]:
     return stages
 
 
-def _loss(task: Task, step: int, member: int) -> Tensor:
-    random = np.random.default_rng([task.recipe.seed, step, member])
-    torch.manual_seed(random.integers(2**62))
-    return task.loss(random)
+def _team(task: Task, steps: range) -> Team | Feed[Any]:
+    batch, size = task.recipe.batch, task.recipe.processes
+
+    def seeded(step: int, member: int) -> np.random.Generator:
+        random = np.random.default_rng([task.recipe.seed, step, member])
+        torch.manual_seed(random.integers(2**62))
+        return random
+
+    def loss(step: int, drawn: Any) -> Tensor:
+        seeded(step, 1)
+        return task.loss(drawn)
+
+    if size > 1 and not next(task.network.parameters()).is_cpu:
+        return Feed(lambda step: task.draw(batch * size, seeded(step, 0)), loss, steps, size)
+    return Team(task.network, lambda *turn: task.loss(task.draw(batch, seeded(*turn))), size)
 
 
 def _save(task: Task, optimiser: Optimiser, path: Path, stages: list[Stage]) -> None:

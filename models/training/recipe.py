@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
+
+from crosscheck.errors import GaijiError
 
 _WARM_UP = 100
 
@@ -24,6 +27,10 @@ class Recipe:
     """IDS model: the share of images that show characters that do not exist."""
     prototype_faces: int = 6
     """Unicode model: the most typefaces that are averaged for one character."""
+
+    def __post_init__(self) -> None:
+        if self.processes > 1 and sys.platform != "linux":
+            raise GaijiError("training in several processes needs Linux")
 
     def rate_at(self, step: int) -> float:
         warm = (step + 1) / min(_WARM_UP, self.steps / 4)

@@ -1,4 +1,4 @@
-"""Processes that each take a batch of every step, and average their gradients.
+"""Processes on the CPU that each take a batch of every step, and average their gradients.
 
 Threads cannot do this, as much of a step is Python that composes and augments the images.
 """
@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import multiprocessing
 import signal
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -33,8 +32,6 @@ class Team:
     def __init__(self, network: nn.Module, loss: Callable[[int, int], Tensor], size: int) -> None:
         """`loss` is given the step and the member's number."""
         self._parameters, self._loss = list(network.parameters()), loss
-        if size > 1 and (sys.platform != "linux" or not self._parameters[0].is_cpu):
-            raise GaijiError("training in several processes needs Linux, and --device cpu")
         self.helper_seconds = 0.0
         """The processor time of all members but this one."""
         self._helpers: list[_Helper] = []

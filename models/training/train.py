@@ -18,7 +18,7 @@ from crosscheck.errors import GaijiError
 from crosscheck.files import cache_folder
 from crosscheck.rows import Row, parse_row
 from crosscheck.unicode import unified_ideographs
-from models.architecture import COMPACT, Architecture
+from models.architecture import COMPACT, WIDE, Architecture
 from models.checkpoint import IdsCheckpoint, Stage, UnicodeCheckpoint
 from models.device import find_device, place
 from models.folder import WeightsFolder
@@ -30,6 +30,7 @@ from models.training.ids_task import IdsTask
 from models.training.recipe import IDS_RECIPE, UNICODE_RECIPE
 from models.training.targets import build_vocabulary
 from models.training.unicode_task import UnicodeTask
+from models.training.widening import widen
 from models.unicode_network import UnicodeNetwork
 
 log = logging.getLogger(__name__)
@@ -49,12 +50,16 @@ class Trainer:
     device: str = "cpu"
     examples: int = 10_000
     """How many glyphs the calibration is fitted to."""
+    wide: bool = False
+    """Whether weights to start from are first widened."""
 
     def ids(self) -> Path:
         recipe = replace(IDS_RECIPE, **self.changes)
         torch.manual_seed(recipe.seed)
         if isinstance(self.start, WeightsFolder):
             start = IdsCheckpoint.load(self.start.ids[0])
+            if self.wide:
+                start.network = widen(start.network, IdsNetwork(WIDE, len(start.vocabulary)))
         else:
             vocabulary = build_vocabulary(self._rows)
             start = IdsCheckpoint(IdsNetwork(self.start, len(vocabulary)), vocabulary, [])
@@ -67,6 +72,8 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         if isinstance(self.start, WeightsFolder):
             start = UnicodeCheckpoint.load(self.start.unicode)
+            if self.wide:
+                start.network = widen(start.network, UnicodeNetwork(WIDE))
         else:
             start = UnicodeCheckpoint(UnicodeNetwork(self.start), [], torch.empty(0), [])
         bank = self._bank(fonts.TRAINING, start.network.architecture)

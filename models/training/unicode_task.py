@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -28,6 +29,13 @@ _GROUP = 6
 _NEIGHBOURS = 16
 _MINED = 0.6
 """The share of groups made of an anchor's look-alikes. The rest share its rarest component."""
+
+
+class Batch(NamedTuple):
+    numbers: Tensor
+    images: Tensor
+    """One of each numbered label, and then another of each."""
+    looks: Tensor
 
 
 class UnicodeTask:
@@ -53,33 +61,33 @@ class UnicodeTask:
             for own in parts
         ]
 
-    def loss(self, random: np.random.Generator) -> Tensor:
-        recipe, device = self.recipe, self.network.project.weight.device
-        chosen = self._choose(random)
-        count = len(chosen)
+    def draw(self, count: int, random: np.random.Generator) -> Batch:
+        chosen = self._choose(min(count // 2, len(self.labels)), random)
         pairs = [
-            random.choice(views, 2, replace=len(views) < 2)
+            [views[n] for n in random.choice(len(views), 2, replace=len(views) < 2)]
             for views in (self.bank.views[self.labels[number]] for number in chosen)
         ]
         images = np.stack([self.bank.image(pair[side]) for side in (0, 1) for pair in pairs])
         # Prototypes are clean, so one image of each pair is too, and the other takes the wear.
-        rough = torch.tensor([recipe.small, recipe.scanned]) * 1.7
+        rough = torch.tensor([self.recipe.small, self.recipe.scanned]) * 1.7
         shares = torch.cat([(1 - rough.sum()).clamp(min=0)[None], rough])
-        looks = torch.cat(
-            [torch.full((count,), Look.CLEAN), torch.multinomial(shares, count, True)]
-        )
-        pixels = augment(torch.from_numpy(images).to(device), looks.to(device))
+        worn = torch.multinomial(shares, len(chosen), True)
+        looks = torch.cat([torch.full_like(worn, Look.CLEAN), worn])
+        return Batch(torch.tensor(chosen), torch.from_numpy(images), looks)
+
+    def loss(self, batch: Batch) -> Tensor:
+        device, count = self.network.project.weight.device, len(batch.numbers)
+        pixels = augment(batch.images.to(device), batch.looks)
         with fast_precision(device):
             vectors = self.network(pixels)
-        self.memory[chosen] = vectors[:count].detach().cpu()
+        self.memory[batch.numbers] = vectors[:count].detach().cpu()
 
         partner = torch.arange(2 * count, device=device).roll(count)
         cosines = (vectors @ vectors.T - _MARGIN * F.one_hot(partner)).fill_diagonal_(-torch.inf)
         return F.cross_entropy(_SCALE * cosines, partner)
 
-    def _choose(self, random: np.random.Generator) -> list[int]:
+    def _choose(self, wanted: int, random: np.random.Generator) -> list[int]:
         """Distinct characters for a batch, in groups that are easily confused."""
-        wanted = min(self.recipe.batch // 2, len(self.labels))
         anchors = torch.multinomial(self.variety, wanted)
         mined = anchors[: round(wanted / _GROUP * _MINED)]
         nearest = (self.memory[mined] @ self.memory.T).topk(min(_NEIGHBOURS, wanted)).indices

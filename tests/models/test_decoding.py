@@ -9,7 +9,7 @@ from models.architecture import CARD, Architecture
 from models.beam import Hypothesis, beam_search
 from models.ids_network import IdsNetwork
 from models.policy import OutputPolicy
-from models.training.ids_task import marginal_loss
+from models.training.marginal import Answers, marginal_loss
 from models.vocabulary import BOS, SPECIALS, Vocabulary
 
 TOKENS = (*SPECIALS, "⿰", "⿲", "⿾", "日", "月")
@@ -105,7 +105,7 @@ def test_the_marginal_loss_sums_the_accepted_sequences():
             logits[0, :, 3:].softmax(1)[range(len(tokens)), [n - 3 for n in tokens]].prod().item()
         )
 
-    losses = marginal_loss(network, network.encode(pixels), [[a, b, c], [b]])
+    losses = marginal_loss(network, network.encode(pixels), Answers.of([[a, b, c], [b]]))
     expected = [probability(0, a) + probability(0, b) + probability(0, c), probability(1, b)]
     assert (-losses).exp().tolist() == pytest.approx(expected, rel=1e-4)
 

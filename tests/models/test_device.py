@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from models import checkpoint
 from tests.support import DEMO, ROOT, demo_file
 
@@ -62,3 +64,12 @@ def test_both_models_train_and_resume_on_another_device(tmp_path):
     for part in ("ids", "unicode"):
         stages = checkpoint.read(tmp_path / f"{part}.safetensors", part)[1]["stages"]
         assert [(s["device"], s["last_step"]) for s in stages] == [("standin", 1), ("standin", 2)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_processes_feed_another_device(tmp_path):
+    options = ("--font", DEMO, "--batch", 8, "--steps", 3, "--processes", 2)
+    on_the_stand_in("train", "ids", "unicode", "-o", tmp_path, *options)
+    for part in ("ids", "unicode"):
+        (stage,) = checkpoint.read(tmp_path / f"{part}.safetensors", part)[1]["stages"]
+        assert (stage["device"], stage["images"]) == ("standin", 48)

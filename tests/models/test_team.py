@@ -38,8 +38,3 @@ def test_a_member_that_dies_ends_the_run_with_a_message():
 
     with closing(Team(network, loss, 2)) as team, pytest.raises(GaijiError, match="to resume"):
         team.learn(0)
-
-
-def test_only_the_cpu_can_be_shared():
-    with pytest.raises(GaijiError, match="--device cpu"):
-        Team(torch.nn.Linear(1, 1, device="meta"), None, 2)

@@ -73,7 +73,7 @@ def test_held_out_characters_are_never_shown_to_the_ids_model(trainer, monkeypat
         )
         assert any(map(repertoire.is_held_out, task.bank.views))
         for step in range(10):
-            task.loss(np.random.default_rng(step))
+            task.draw(128, np.random.default_rng(step))
 
     def learn(place, *images, original=Template.learn):
         # A radical's own glyph only tells the cutter what to look for in other characters.
@@ -82,7 +82,7 @@ def test_held_out_characters_are_never_shown_to_the_ids_model(trainer, monkeypat
 
     monkeypatch.setattr(Template, "learn", learn)
     monkeypatch.setattr(Trainer, "_run", run)
-    trainer("out", batch=128).ids()
+    trainer("out").ids()
     assert len(shown) > 1000
     assert not any(map(repertoire.is_held_out, shown))
 

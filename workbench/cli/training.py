@@ -28,7 +28,11 @@ _POSITIVE = click.IntRange(1)
 @click.option("-o", "--output", type=options.PATH, required=True, metavar="FOLDER")
 @click.option("--from", "start", type=options.FOLDER, help="Go on from the weights in this folder.")
 @click.option(
-    "--architecture", type=click.Choice(["compact", "card"]), default="compact", show_default=True
+    "--architecture",
+    type=click.Choice(["compact", "wide", "card"]),
+    default="compact",
+    show_default=True,
+    help="Of a new model. With --from, 'wide' widens those weights.",
 )
 @click.option("--steps", type=_POSITIVE, help="[default: 8800 and 7600]")
 @click.option("--batch", type=click.IntRange(4), help="Images in a step. [default: 128 and 192]")
@@ -40,7 +44,7 @@ _POSITIVE = click.IntRange(1)
 @click.option(
     "--processes",
     type=_POSITIVE,
-    help="Each adds a batch to every step. For Linux and the CPU. [default: 1]",
+    help="Each adds a batch to every step. For Linux. [default: 1]",
 )
 @click.option("--threads", type=_POSITIVE, default=1, show_default=True)
 @options.device
@@ -69,7 +73,7 @@ def train(
     import torch
 
     from crosscheck.locate import find_dictionary
-    from models.architecture import CARD, COMPACT
+    from models.architecture import CARD, COMPACT, WIDE
     from models.device import keep_freed_memory
     from models.folder import WeightsFolder
     from models.training.train import Trainer
@@ -78,14 +82,16 @@ def train(
     logging.getLogger("models.training").setLevel(logging.INFO)
     keep_freed_memory()
     torch.set_num_threads(threads)
+    architectures = {"compact": COMPACT, "wide": WIDE, "card": CARD}
     trainer = Trainer(
         WeightsFolder(output),
-        WeightsFolder(start) if start else CARD if architecture == "card" else COMPACT,
+        WeightsFolder(start) if start else architectures[architecture],
         find_dictionary(dictionary),
         training_folders(fonts),
         {name: value for name, value in recipe.items() if value is not None},
         sample,
         device,
+        wide=architecture == "wide",
     )
     for part in (part for part in _PARTS if part in parts or not parts):
         warn(f"wrote {getattr(trainer, part)()}")
