@@ -23,8 +23,12 @@ def beam_search(
     states: Sequence[DecoderState],
     vocabulary: Vocabulary,
     width: int,
+    floor: float = 0.0,
 ) -> list[list[Hypothesis]]:
-    """For each image, up to `width` whole trees by falling probability, whatever their length."""
+    """For each image, up to `width` whole trees by falling probability, whatever their length.
+
+    A hypothesis is dropped once its probability is under `floor` times that of the best.
+    """
     count, device = len(states[0].memory[0][0]), states[0].memory[0][0].device
     max_length = min(network.architecture.max_length for network in networks)
     arities = vocabulary.arities.to(device)
@@ -52,6 +56,7 @@ def beam_search(
         gains[live], options[live] = log_p.topk(choices)
         totals = (scores[..., None] + gains.view(*scores.shape, -1)).flatten(1)
         scores, best = totals.topk(min(width, totals.shape[1]))
+        scores = scores.where((scores - scores[:, :1]).exp() >= floor, -torch.inf)
         parents, chosen = best // choices, options.view(totals.shape).gather(1, best)
         opened = slots.gather(1, parents) + arities[chosen] - 1
         slots = torch.where((chosen == EOS) | scores.isinf(), 0, opened)

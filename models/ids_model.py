@@ -22,6 +22,8 @@ _CANDIDATES = 5
 _BEAM, _WIDE_BEAM = 5, 12
 _SETTLED = 0.99
 """Candidates that hold this much of the probability leave little for a wider beam to find."""
+_NEGLIGIBLE = 1e-5
+"""A hypothesis with less than this share of the best one's probability is not worth finishing."""
 _SURE = 0.6
 """A glyph whose first candidate has less is read again, as the mean of five positions."""
 
@@ -29,7 +31,7 @@ _Look = tuple[IdsNetwork, DecoderState]
 
 
 class IdsModel:
-    """Unless `exhaustive`, a short list that is settled is left short, which halves the time."""
+    """Unless `exhaustive`, a list that is settled is left short, which saves most of the time."""
 
     def __init__(
         self, weights: WeightsFolder, device: str, dictionary: Dictionary, exhaustive: bool = False
@@ -84,8 +86,9 @@ class IdsModel:
             return {}
         rows = torch.tensor(images, device=self._device)
         networks, states = zip(*((net, state.select(rows)) for net, state in looks), strict=True)
+        floor = 0.0 if self._exhaustive else _NEGLIGIBLE
         with fast_precision(self._device):
-            hypotheses = beam_search(networks, states, self._vocabulary, width)
+            hypotheses = beam_search(networks, states, self._vocabulary, width, floor)
         return dict(zip(images, map(self._policy.apply, hypotheses), strict=True))
 
 

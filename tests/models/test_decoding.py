@@ -83,6 +83,19 @@ def test_beam_search_against_brute_force(ensemble):
         assert five == sorted(five, key=lambda hypothesis: -hypothesis.log_probability)
 
 
+@pytest.mark.parametrize("floor", [0.01, 0.2])
+@torch.no_grad()
+def test_a_floor_drops_only_what_is_far_behind(floor):
+    network = tiny(0)
+    state = network.encode(torch.randn(3, 1, 16, 16))
+    whole, cut = (beam_search([network], [state], VOCABULARY, 500, f) for f in (0, floor))
+    for everything, kept in zip(whole, cut, strict=True):
+        likely = {tokens for tokens, score in everything if score > math.log(floor)}
+        assert likely <= dict(kept).keys() < dict(everything).keys()
+        assert kept[-1].log_probability >= kept[0].log_probability + math.log(floor)
+        assert dict(kept) == pytest.approx({t: dict(everything)[t] for t, _ in kept}, abs=1e-4)
+
+
 @torch.no_grad()
 def test_an_image_decodes_alike_alone_and_in_a_batch():
     network, pixels = tiny(3), torch.randn(20, 1, 16, 16) * 3
