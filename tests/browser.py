@@ -75,6 +75,8 @@ class Editor:
     def look(self):
         """Wait as long as it takes a person to see what is there."""
         self.page.wait_for_selector(".status")
+        # Streamlit fetches the code of its buttons late, and no key works before they are drawn.
+        self.page.wait_for_selector("button kbd")
         self.idle()
         self.page.wait_for_timeout(GLANCE * 1000)
 
