@@ -13,8 +13,8 @@ from fontTools.ttLib import TTFont
 from PIL import Image, ImageFont, ImageOps
 
 from models.render import SYSTEM_FOLDERS, draw
+from workbench.checker import Checker
 from workbench.fonts import Fonts
-from workbench.pipeline import Checker
 from workbench.webfont import web_font
 
 DEMO = Path(__file__).with_name("demo")

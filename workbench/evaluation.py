@@ -18,8 +18,8 @@ from db.records import Result
 from models.training import fonts
 from models.training.bank import drawings
 from models.training.repertoire import is_for_evaluation
+from workbench.checker import BATCH, Checker
 from workbench.drawing import png
-from workbench.pipeline import BATCH, Checker
 from workbench.tables import read_table
 
 _BINS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 0.99, 1.01)

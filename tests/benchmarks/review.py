@@ -17,7 +17,7 @@ from db.database import Database, chunks
 from db.records import Picture
 from tests.browser import Editor, chromium, serving
 from tests.support import DEMO
-from workbench.pipeline import Checker
+from workbench.checker import Checker
 
 PRESSES = 60
 # The clock runs in the page, from the key's event to the frame after the next glyph is decoded.

@@ -15,7 +15,7 @@ from db.database import Database
 from tests.browser import Editor, serving
 from tests.postgresql import free_port
 from tests.support import picture, stock
-from workbench.pipeline import Checker
+from workbench.checker import Checker
 from workbench.uploads import Uploads
 
 ROUTES = ("/", "/fonts/faces.css", "/media/x.png", "/_stcore/health", "/_stcore/upload_file/a/b")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import DEMO, ROOT, demo_file
+from tests.support import DEMO, GAIJI, ROOT, demo_file
 from workbench.cli import gaiji as commands
 
 
@@ -132,6 +132,13 @@ def test_help_loads_nothing_heavy():
         "'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == ""
+
+
+def test_predict_loads_no_database():
+    line = [sys.executable, "-X", "importtime", *GAIJI[1:], "predict", demo_file("龘")]
+    imported = subprocess.run(line, capture_output=True, check=True).stderr
+    assert b"safetensors" in imported
+    assert b"sqlalchemy" not in imported
 
 
 def test_every_command_and_option_is_documented():

@@ -14,7 +14,7 @@ from workbench.cli.output import bar, line, plural, some, tally, warn
 
 if TYPE_CHECKING:
     from db.records import Result
-    from workbench.pipeline import Checker
+    from workbench.checker import Checker
     from workbench.sources.base import Source
 
 
@@ -108,7 +108,7 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
     \b
     gaiji predict glyph.png --json
     """
-    from workbench.pipeline import BATCH, picture_batches
+    from workbench.checker import BATCH, picture_batches
     from workbench.sources.folder import Folder
 
     for path in (absent := [path for path in paths if not (path.is_dir() or path.is_file())]):

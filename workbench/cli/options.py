@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -88,9 +89,11 @@ def checker(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--trust-model-code", is_flag=True, help="Run the Python code in --ids-model.")
     @functools.wraps(command)
     def with_checker(**given: Any) -> Any:
+        gc.set_threshold(50_000)  # Imports and the matcher's caches are large, with few cycles.
+
         from crosscheck.verdict import AGREE_AT
         from models.folder import ModelChoice, WeightsFolder
-        from workbench.pipeline import Checker
+        from workbench.checker import Checker
 
         weights = WeightsFolder(folder) if (folder := given.pop("weights")) else WeightsFolder()
         others = (

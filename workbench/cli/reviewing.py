@@ -13,7 +13,7 @@ from workbench.cli.checking import run_check
 from workbench.cli.output import warn
 
 if TYPE_CHECKING:
-    from workbench.pipeline import Checker
+    from workbench.checker import Checker
     from workbench.review.access import Access
 
 _port = click.option(

@@ -14,8 +14,8 @@ from workbench.cli import options
 from workbench.cli.output import warn
 
 if TYPE_CHECKING:
+    from workbench.checker import Checker
     from workbench.evaluation import Score
-    from workbench.pipeline import Checker
 
 _PARTS = ("ids", "unicode", "calibration")
 _POSITIVE = click.IntRange(1)

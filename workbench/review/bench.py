@@ -9,8 +9,8 @@ from crosscheck import Dictionary
 from crosscheck.notation import Node
 from db.database import Database
 from models.lookalikes import Lookalikes
+from workbench.checker import Checker
 from workbench.fonts import Fonts
-from workbench.pipeline import Checker
 from workbench.review.access import Access
 from workbench.uploads import Uploads
 

@@ -1,0 +1,83 @@
+"""Both models and the dictionary, from batches of images to verdicts. It needs no database."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from crosscheck import Dictionary
+from crosscheck.locate import find_dictionary
+from crosscheck.reading import Reading
+from crosscheck.verdict import AGREE_AT
+from db.records import Picture, Result
+from models.folder import ModelChoice
+from workbench.workers import cores, in_parallel, workers
+
+if TYPE_CHECKING:
+    from models.recogniser import Recogniser
+
+T = TypeVar("T")
+BATCH = 64
+BATCH_BYTES = 32_000_000
+
+
+@dataclass
+class Checker:
+    """Both models and the dictionary, each loaded when it is first needed."""
+
+    dictionary_path: Path | None = None
+    models: ModelChoice = field(default_factory=ModelChoice)
+    agree_at: float = AGREE_AT
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        return find_dictionary(self.dictionary_path)
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        import torch
+
+        from models.device import keep_freed_memory
+        from models.recogniser import Recogniser
+
+        keep_freed_memory()
+        torch.set_num_threads(max(1, cores() // workers()))
+        recogniser = Recogniser(self.models, self.dictionary)
+        gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.
+        return recogniser
+
+    def judge(self, reading: Reading) -> Result:
+        return Result.of(reading, self.dictionary, self.recogniser.calibration, self.agree_at)
+
+    def check(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> Iterator[dict[T, Result]]:
+        """Results for batches of images, each given as its bytes and any problem already known."""
+        recogniser = self.recogniser
+
+        def run(batch: dict[T, tuple[bytes, str]]) -> dict[T, Result]:
+            readings = recogniser.read([content for content, _ in batch.values()])
+            return {
+                key: self.judge(Reading(problem=problem) if problem else reading)
+                for (key, (_, problem)), reading in zip(batch.items(), readings, strict=True)
+            }
+
+        # A GPU cannot be used across a fork, and nothing is known of the published models' code.
+        models = self.models
+        own = models.device == "cpu" and not (models.ids_model or models.unicode_model)
+        return in_parallel(run, batches, may_fork=own)
+
+
+def picture_batches(pictures: Iterable[Picture], size: int) -> Iterator[list[Picture]]:
+    batch: list[Picture] = []
+    weight = 0
+    for picture in pictures:
+        batch.append(picture)
+        weight += len(picture.content) + 2000 * len(picture.uses)
+        if len(batch) == size or weight > BATCH_BYTES:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
