@@ -128,10 +128,12 @@ def test_a_run_saved_with_one_row_of_losses_resumes(trainer):
 
 
 def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, tmp_path):
-    first = trainer("first", steps=60)
+    first = trainer("first", steps=200)
     first.ids()
     first.unicode()
-    assert np.mean(losses[-10:]) < 0.7 * np.mean(losses[:3])
+    # One small batch's loss swings by a third with the length of its sequences, so take means.
+    untrained = np.mean(losses[:5])
+    assert np.mean(losses[-20:]) < 0.8 * untrained
     assert (
         "gaiji train calibration"
         in gaiji("predict", demo_file("龘"), "--weights", "first", code=1).err
@@ -141,9 +143,9 @@ def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, 
     (line,) = gaiji("predict", demo_file("龘"), "--weights", "first", "--json").json
     assert len(line["unicode"]) == 5
 
-    _, header = checkpoint.read(trainer("second", first.output, steps=2).ids(), "ids")
-    assert [stage["images"] for stage in header["stages"]] == [960, 32]
-    assert losses[-2] < 0.8 * losses[0]
+    _, header = checkpoint.read(trainer("second", first.output, steps=5).ids(), "ids")
+    assert [stage["images"] for stage in header["stages"]] == [3200, 80]
+    assert np.mean(losses[-5:]) < 0.8 * untrained
 
 
 def test_the_cards_architecture_trains_and_runs(trainer, losses, embedded):
