@@ -1,28 +1,53 @@
-"""Characters that look alike, by the Unicode model's prototypes. This needs no torch."""
+"""Components that look alike, by the vectors of both models. This needs no torch.
+
+The Unicode model knows every character, but is trained to hold the closest ones apart. The IDS model
+knows only common components, and its nearest are those that it writes in one another's place.
+"""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from itertools import chain, zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
+
+from crosscheck.unicode import is_unified
+from models.folder import WeightsFolder
+
+
+class _Space:
+    def __init__(
+        self, labels: Sequence[str], vectors: NDArray[np.float32], wanted: Callable[[str], bool]
+    ) -> None:
+        self._vectors = vectors
+        self._row = {label: row for row, label in enumerate(labels)}
+        self._offered = list(filter(wanted, labels))
+        table = vectors[[self._row[char] for char in self._offered]].astype(np.float32)
+        self._table = table / np.linalg.norm(table, axis=1, keepdims=True)
+
+    def nearest(self, char: str, count: int) -> list[str]:
+        if char not in self._row:
+            return []
+        nearest = np.argsort(-(self._table @ self._vectors[self._row[char]]))[: count + 1]
+        return [self._offered[n] for n in nearest if self._offered[n] != char][:count]
 
 
 class Lookalikes:
-    def __init__(self, weights: Path, wanted: Callable[[str], bool]) -> None:
+    def __init__(self, weights: WeightsFolder, wanted: Callable[[str], bool]) -> None:
         """Only `wanted` characters are ever offered."""
-        with safe_open(weights, "np") as file:
+        with safe_open(weights.unicode, "np") as file:
             labels = json.loads(file.metadata()["gaiji"])["labels"].split(" ")
-            self._prototypes = file.get_tensor("prototypes")
-        self._row = {label: row for row, label in enumerate(labels)}
-        self._offered = list(filter(wanted, labels))
-        table = self._prototypes[[self._row[char] for char in self._offered]].astype(np.float32)
-        self._table = table / np.linalg.norm(table, axis=1, keepdims=True)
+            glyphs = _Space(labels, file.get_tensor("prototypes"), wanted)
+        with safe_open(weights.ids[0], "np") as file:
+            tokens = json.loads(file.metadata()["gaiji"])["vocabulary"]["tokens"]
+            vectors = file.get_tensor("token_embedding").astype(np.float32)
+        parts = _Space(tokens, vectors - vectors.mean(0), lambda t: is_unified(t) and wanted(t))
+        self._spaces = (glyphs, parts)
 
     def of(self, char: str, count: int) -> list[str]:
-        if char not in self._row:
-            return []
-        nearest = np.argsort(-(self._table @ self._prototypes[self._row[char]]))[: count + 1]
-        return [self._offered[n] for n in nearest if self._offered[n] != char][:count]
+        """The nearest by each model, in turn."""
+        turns = zip_longest(*(space.nearest(char, count) for space in self._spaces))
+        return list(dict.fromkeys(filter(None, chain.from_iterable(turns))))[:count]

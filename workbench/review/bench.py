@@ -31,6 +31,6 @@ class Bench:
     @cached_property
     def lookalikes(self) -> Lookalikes:
         return Lookalikes(
-            self.checker.models.weights.unicode,
+            self.checker.models.weights,
             lambda char: self.dictionary.times_written(Node(char)) >= _COMMON_COMPONENT,
         )
