@@ -9,18 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
 from crosscheck.files import replacing
 from models.architecture import Architecture
-from models.folder import WeightsError
 from models.ids_network import IdsNetwork
 from models.unicode_network import UnicodeNetwork
 from models.vocabulary import Vocabulary
+from models.weights_file import FORMAT, read_weights
 
-FORMAT = 1
 Stage = dict[str, Any]
 """One stretch of training: its recipe, steps, images and seconds."""
 
@@ -78,17 +76,7 @@ def write(path: Path, tensors: Mapping[str, Tensor], header: Mapping[str, Any]) 
 
 
 def read(path: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    try:
-        with safe_open(path, "pt") as file:
-            header = json.loads((file.metadata() or {}).get("gaiji", "{}"))
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (OSError, SafetensorError) as error:
-        raise WeightsError(f"cannot read the weights {path}: {error}") from None
-    if header.get("kind") != kind:
-        raise WeightsError(f"{path} does not hold gaiji's {kind} weights")
-    if header["format"] > FORMAT:
-        raise WeightsError(f"{path} was made by a newer release of gaiji")
-    return tensors, header
+    return read_weights(path, kind, "pt")
 
 
 def architecture_of(header: Mapping[str, Any]) -> Architecture:

@@ -6,16 +6,15 @@ knows only common components, and its nearest are those that it writes in one an
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 
 from crosscheck.unicode import is_unified
 from models.folder import WeightsFolder
+from models.weights_file import read_weights
 
 
 class _Space:
@@ -38,12 +37,11 @@ class _Space:
 class Lookalikes:
     def __init__(self, weights: WeightsFolder, wanted: Callable[[str], bool]) -> None:
         """Only `wanted` characters are ever offered."""
-        with safe_open(weights.unicode, "np") as file:
-            labels = json.loads(file.metadata()["gaiji"])["labels"].split(" ")
-            glyphs = _Space(labels, file.get_tensor("prototypes"), wanted)
-        with safe_open(weights.ids[0], "np") as file:
-            tokens = json.loads(file.metadata()["gaiji"])["vocabulary"]["tokens"]
-            vectors = file.get_tensor("token_embedding").astype(np.float32)
+        tensors, header = read_weights(weights.unicode, "unicode", "np")
+        glyphs = _Space(header["labels"].split(" "), tensors["prototypes"], wanted)
+        tensors, header = read_weights(weights.ids[0], "ids", "np")
+        tokens = header["vocabulary"]["tokens"]
+        vectors = tensors["token_embedding"].astype(np.float32)
         parts = _Space(tokens, vectors - vectors.mean(0), lambda t: is_unified(t) and wanted(t))
         self._spaces = (glyphs, parts)
 
