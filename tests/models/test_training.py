@@ -133,7 +133,7 @@ def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, 
     first.unicode()
     # One small batch's loss swings by a third with the length of its sequences, so take means.
     untrained = np.mean(losses[:5])
-    assert np.mean(losses[-20:]) < 0.8 * untrained
+    assert np.mean(losses[-20:]) < 0.7 * untrained
     assert (
         "gaiji train calibration"
         in gaiji("predict", demo_file("龘"), "--weights", "first", code=1).err
