@@ -31,6 +31,9 @@ T = TypeVar("T")
 U = TypeVar("U")
 _MOST_WORKERS = 4
 """Each takes memory of its own."""
+_SHIFT = 128
+"""Items after which the workers are replaced. Each gathers a compiled kernel for every new tensor
+shape, fills the dictionary's caches and copies the pages it shares; only ending it frees them all."""
 _work: Callable[[Any], Any]
 """What this process does, if it is a worker."""
 
@@ -38,6 +41,11 @@ _work: Callable[[Any], Any]
 def in_parallel(work: Callable[[T], U], items: Iterable[T], may_fork: bool) -> Iterator[U]:
     """`map`, for work whose only effect is its result."""
     items = iter(items)
+    for item in items:
+        yield from _one_shift(work, chain([item], islice(items, _SHIFT - 1)), may_fork)
+
+
+def _one_shift(work: Callable[[T], U], items: Iterator[T], may_fork: bool) -> Iterator[U]:
     first = list(islice(items, workers()))
     alone = sys.platform == "linux" and threading.active_count() == 1
     pool: Executor

@@ -52,6 +52,19 @@ def test_results_keep_their_order_and_forking_waits_for_safety(before, items, ma
     assert out == f"{list(range(items))} {forked}\n"
 
 
+@pytest.mark.parametrize("items", [0, 12, 13, 14])
+def test_workers_are_replaced_after_a_shift_and_no_item_is_lost(items):
+    out, err = start(f"""
+        workers._SHIFT = 4
+        found = list(workers.in_parallel(lambda n: (n, os.getpid()), range({items}), True))
+        shifts_and_pids = {{(n // 4, pid) for n, pid in found}}
+        print([n for n, _ in found], len(shifts_and_pids) == len({{pid for _, pid in found}}))
+        print([n for n, pid in found if pid == os.getpid()])
+    """).communicate(timeout=60)
+    not_worth_a_fork = [12] if items == 13 else []
+    assert (out, err) == (f"{list(range(items))} True\n{not_worth_a_fork}\n", "")
+
+
 def test_little_is_read_ahead():
     items = iter(range(1000))
     assert next(workers.in_parallel(str, items, may_fork=False)) == "0"
