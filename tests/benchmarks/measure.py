@@ -40,9 +40,11 @@ def run(*arguments):
 
 
 def glyph_images(count):
-    """Distinct characters in an 80 px Ming, spread over all the blocks that the fonts have."""
-    chars = list(unified_ideographs())
-    random.Random(0).shuffle(chars)
+    """Random characters in an 80 px Ming; a second Ming makes up for those that the first lacks.
+
+    They are chosen before drawing, which goes file by file, or a small set would lack the harder planes.
+    """
+    chars = random.Random(0).sample(unified_ideographs(), count)
     faces = [face for face in fonts.TRAINING if face.name in ("TW-Sung", "Hanazono Mincho")]
     for face in faces:
         files = face.files(SYSTEM_FOLDERS)
