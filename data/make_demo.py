@@ -13,9 +13,9 @@ from fontTools.ttLib import TTFont
 from PIL import Image, ImageFont, ImageOps
 
 from models.render import SYSTEM_FOLDERS, draw
-from workbench.checker import Checker
-from workbench.fonts import Fonts
-from workbench.webfont import web_font
+from workbench.checking.checker import Checker
+from workbench.display.fonts import Fonts
+from workbench.display.webfont import web_font
 
 DEMO = Path(__file__).with_name("demo")
 SERIF, SUNG, KAI = "NotoSerifCJK-Regular.ttc", "TW-Sung-Ext-B-98_1.ttf", "TW-Kai-Ext-B-98_1.ttf"
@@ -87,9 +87,7 @@ def main() -> None:
 
     checker = Checker()
     shown = ""
-    for result in map(
-        checker.judge, checker.recogniser.read([content for (_, content), *_ in glyphs])
-    ):
+    for result in map(checker.judge, checker.pair.read([content for (_, content), *_ in glyphs])):
         shown += f"{result.reading}{result.judgement}{result.components}"
     fonts = Fonts(installed(name) for name in ("HanaMinA.ttf", "HanaMinB.ttf"))
     (DEMO / "characters.woff").write_bytes(

@@ -11,15 +11,15 @@ from sqlalchemy import URL, Connection, MetaData, create_engine, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from crosscheck.files import replacing
-from db.database import Database, DatabaseError
+from db.engine import DatabaseError, Engine
 
 
-def backup_name(database: Database) -> Path:
+def backup_name(database: Engine) -> Path:
     stem = database.path or database.url.database or "gaiji"
     return Path(f"{stem}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
 
 
-def back_up(database: Database, target: Path) -> None:
+def back_up(database: Engine, target: Path) -> None:
     if target.exists():
         raise DatabaseError(f"{target} exists, and a backup replaces nothing")
     try:

@@ -10,8 +10,9 @@ from sqlalchemy import Connection, select
 from crosscheck.fusion import Suggestion
 from crosscheck.reading import Reading
 from crosscheck.verdict import Judgement, Reason, Verdict
-from db.database import Database, chunks
+from db.database import Database
 from db.decisions import entry_of
+from db.engine import chunks
 from db.records import VERIFIED, Claim, Decision, Standing, Use
 from db.schema import claims, decisions, files, glyphs, images, occurrences, results, sources
 from db.summary import needs_second

@@ -7,7 +7,8 @@ from dataclasses import asdict
 
 from sqlalchemy import delete, insert, select, update
 
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.records import Claim
 from db.schema import claims, glyphs
 from db.summary import refresh

@@ -12,7 +12,8 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, exists, insert, select, update
 
 from crosscheck.conventions import clean_char
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.records import VERIFIED, Answer, Decision, Entry, Status
 from db.schema import claims, decisions, glyphs, occurrences
 from db.summary import refresh

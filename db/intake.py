@@ -8,7 +8,8 @@ from itertools import count
 
 from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
 
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.records import Picture
 from db.schema import decisions, files, glyphs, images, occurrences, sources
 from db.summary import refresh

@@ -11,7 +11,8 @@ from sqlalchemy import select
 from crosscheck.fusion import Suggestion
 from crosscheck.verdict import Verdict
 from db.cards import Standings
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.records import Standing
 from db.schema import files, glyphs, occurrences, results, sources
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from crosscheck.verdict import Verdict
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.schema import glyphs, results
 from db.summary import needs_second
 

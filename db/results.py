@@ -9,7 +9,8 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from crosscheck.fusion import Calibration
 from crosscheck.reading import Reading
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.records import Result
 from db.schema import glyphs, images, models, results
 from db.summary import refresh

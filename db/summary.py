@@ -7,7 +7,8 @@ from collections.abc import Collection
 from sqlalchemy import Connection, and_, delete, exists, false, func, insert, or_, select, update
 
 from crosscheck.verdict import Verdict
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.schema import glyphs, occurrences, settings
 
 _SECOND_REVIEW = "second_review"

@@ -10,13 +10,13 @@ from alembic.config import Config
 from alembic.script import ScriptDirectory
 
 from db.backup import back_up, backup_name
-from db.database import Database, DatabaseError
+from db.engine import DatabaseError, Engine
 
 log = logging.getLogger(__name__)
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def upgrade(database: Database, revision: str | None) -> None:
+def upgrade(database: Engine, revision: str | None) -> None:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     if revision is not None:

@@ -4,18 +4,12 @@ from __future__ import annotations
 
 import ctypes
 import platform
-from collections.abc import Sequence
-from itertools import product
 
-import numpy as np
 import torch
-from PIL import Image
-from torch import Tensor, nn
+from torch import nn
 
 from crosscheck.errors import GaijiError
-from models.architecture import Architecture
 from models.encoder import ConvNorm
-from models.normalise import fit
 
 
 class DeviceError(GaijiError):
@@ -62,23 +56,3 @@ def freeze(network: nn.Module, device: torch.device) -> None:
     for module in network.modules() if has_bfloat16(device) else ():
         if isinstance(module, nn.Linear | nn.Conv2d):  # Or each call would convert them again.
             module.bfloat16()
-
-
-def to_input(grey: Tensor) -> Tensor:
-    """(N, size, size) bytes to (N, 1, size, size) in [-1, 1]."""
-    return grey[:, None].float() / 127.5 - 1
-
-
-def stack(inks: Sequence[Image.Image], architecture: Architecture, device: torch.device) -> Tensor:
-    """Cropped ink to a network's input."""
-    grey = np.stack([np.asarray(fit(ink, architecture.size, architecture.box)) for ink in inks])
-    return to_input(torch.from_numpy(grey).to(device))
-
-
-def positions(pixels: Tensor, architecture: Architecture) -> list[Tensor]:
-    """The images as they are, and with their ink moved through the margin into each corner.
-
-    An encoder's strides make it miss in one position what it sees in another.
-    """
-    margin = (architecture.size - architecture.box) // 2
-    return [pixels, *(pixels.roll(way, (2, 3)) for way in product((-margin, margin), repeat=2))]

@@ -13,9 +13,10 @@ from crosscheck import Dictionary
 from crosscheck.reading import IdsCandidate
 from models.beam import beam_search
 from models.checkpoint import IdsCheckpoint
-from models.device import fast_precision, find_device, freeze, positions, stack
+from models.device import fast_precision, find_device, freeze
 from models.folder import WeightsError, WeightsFolder
 from models.ids_network import DecoderState, IdsNetwork
+from models.inputs import positions, stack
 from models.policy import OutputPolicy
 
 _CANDIDATES = 5

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from crosscheck import Dictionary
 from crosscheck.locate import EMBEDDED
-from models import recogniser
+from models import pair
 from models.folder import ModelChoice
 from tests.support import DEMO, SHARED, Command
 
@@ -55,7 +55,7 @@ def isolated(request, tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def loaded_once(isolated):
     """Commands that run in this process share the embedded dictionary and the shipped models."""
-    load, build = Dictionary.load, recogniser.Recogniser
+    load, build = Dictionary.load, pair.ModelPair
     load_once, build_once = cache(load), cache(build)
 
     def dictionary(path):
@@ -67,7 +67,7 @@ def loaded_once(isolated):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Dictionary, "load", dictionary)
-        patch.setattr(recogniser, "Recogniser", models)
+        patch.setattr(pair, "ModelPair", models)
         yield
 
 

@@ -43,9 +43,9 @@ def parse(kind, content, folder):
     from models import BadGlyph
     from models.images import open_image
     from tests.dictionaries import write_zip
-    from workbench.matching import match_table
-    from workbench.rewriter import Change, Rewriter
+    from workbench.rewrite.run import Change, Rewriter
     from workbench.sources import open_source
+    from workbench.tables.locating import match_table
 
     if not hasattr(parse, "small"):
         parse.small = Dictionary(
@@ -88,7 +88,7 @@ def main():
 
     with atheris.instrument_imports(include=["crosscheck", "workbench", "models", "html"]):
         for name in (
-            "workbench.matching",
+            "workbench.tables.locating",
             "workbench.sources.html",
             "workbench.sources.yomitan",
             "crosscheck.search",

@@ -17,7 +17,8 @@ from torch.nn import functional as F
 from crosscheck.rows import Row
 from crosscheck.unicode import is_unified
 from models.checkpoint import Stage, UnicodeCheckpoint
-from models.device import fast_precision, freeze, to_input
+from models.device import fast_precision, freeze
+from models.inputs import to_input
 from models.training.augment import Look, augment
 from models.training.bank import Bank
 from models.training.recipe import Recipe

@@ -12,13 +12,14 @@ from contextlib import chdir
 from pathlib import Path
 
 from db import results
-from db.database import Database, chunks
+from db.database import Database
 from db.decisions import decide
+from db.engine import chunks
 from db.records import Decision
 from tests.benchmarks.measure import glyph_images, run
 from tests.dictionaries import term, write_epub, write_mdict, write_yomitan, write_zip
 from tests.support import exact, result, saved
-from workbench.pipeline import take_in
+from workbench.checking.pipeline import take_in
 from workbench.sources import open_source
 
 

@@ -13,11 +13,12 @@ from contextlib import chdir
 from dataclasses import replace
 
 from db import intake, results
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.records import Picture
 from tests.browser import Editor, chromium, serving
 from tests.support import DEMO
-from workbench.checker import Checker
+from workbench.checking.checker import Checker
 
 PRESSES = 60
 # The clock runs in the page, from the key's event to the frame after the next glyph is decoded.
@@ -38,7 +39,7 @@ TIMER = """() => {
 
 def build(count):
     checker, contents = Checker(), [path.read_bytes() for path in sorted(DEMO.glob("images/*"))]
-    pairs = zip(contents, map(checker.judge, checker.recogniser.read(contents)), strict=True)
+    pairs = zip(contents, map(checker.judge, checker.pair.read(contents)), strict=True)
     # All equally sure, so that the queue goes through the different glyphs and not one glyph's copies.
     samples = [
         (

@@ -13,8 +13,9 @@ from sqlalchemy import inspect, text
 from db import database as opening
 from db import upgrade
 from db.cards import cards
-from db.database import Database, DatabaseError
+from db.database import Database
 from db.decisions import history
+from db.engine import DatabaseError
 from db.schema import REVISION, metadata
 from tests.support import exact, picture, settle, stock
 

@@ -25,7 +25,7 @@ FACE = fonts.Face("demo", "characters.woff", "the repository")
 def trainer(tmp_path, monkeypatch, embedded):
     """Makes trainers that draw from the demo's font, with the dictionary's rows for its characters."""
     from crosscheck import Dictionary
-    from workbench.fonts import Fonts
+    from workbench.display.fonts import Fonts
 
     chars = embedded.graph.components(Fonts([DEMO / "characters.woff"]).file_of)
     dictionary = Dictionary(

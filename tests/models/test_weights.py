@@ -9,8 +9,8 @@ from PIL import Image
 from crosscheck.unicode import is_unified, unified_ideographs
 from models import BadGlyph, Runner, checkpoint, ids_model, unicode_model
 from models.architecture import COMPACT
-from models.device import positions, stack
 from models.folder import WeightsError, WeightsFolder
+from models.inputs import positions, stack
 from models.normalise import crop_ink
 from models.unicode_model import UnicodeModel, _Table
 from tests.support import DEMO, demo_file, read_tsv

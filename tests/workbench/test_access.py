@@ -15,8 +15,8 @@ from db.database import Database
 from tests.browser import Editor, serving
 from tests.postgresql import free_port
 from tests.support import picture, stock
-from workbench.checker import Checker
-from workbench.uploads import Uploads
+from workbench.checking.checker import Checker
+from workbench.checking.uploads import Uploads
 
 ROUTES = ("/", "/fonts/faces.css", "/media/x.png", "/_stcore/health", "/_stcore/upload_file/a/b")
 SOCKET = {

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.support import DEMO, GAIJI, ROOT, Ran
-from workbench import workers
+from workbench.checking import workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are for
 def start(code):
     prelude = """
         import os, signal, threading, time
-        from workbench import workers
+        from workbench.checking import workers
         workers.cores = lambda: 2
         signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     """

@@ -14,7 +14,7 @@ from workbench.cli.output import bar, line, plural, some, tally, warn
 
 if TYPE_CHECKING:
     from db.records import Result
-    from workbench.checker import Checker
+    from workbench.checking.checker import Checker
     from workbench.sources.base import Source
 
 
@@ -54,7 +54,7 @@ def run_check(
     from db.database import Database
     from db.progress import progress, verdicts_of
     from db.results import unread
-    from workbench.pipeline import recognise, take_in
+    from workbench.checking.pipeline import recognise, take_in
     from workbench.sources import open_source
     from workbench.sources.base import SourceError
 
@@ -108,7 +108,7 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
     \b
     gaiji predict glyph.png --json
     """
-    from workbench.checker import BATCH, picture_batches
+    from workbench.checking.checker import BATCH, picture_batches
     from workbench.sources.folder import Folder
 
     for path in (absent := [path for path in paths if not (path.is_dir() or path.is_file())]):
@@ -172,7 +172,7 @@ def recheck(db: str, dictionary: Path | None, agree_at: float | None) -> None:
     from crosscheck.locate import find_dictionary
     from crosscheck.unicode import codepoints
     from db.database import Database
-    from workbench import pipeline
+    from workbench.checking import pipeline
 
     with Database(db) as database:
         chosen = find_dictionary(dictionary)

@@ -16,7 +16,7 @@ from workbench.exports import FORMATS, format_for
 if TYPE_CHECKING:
     from crosscheck import Dictionary
     from db.database import Database
-    from workbench.matching import Table
+    from workbench.tables.locating import Table
 
 
 @click.command()
@@ -49,9 +49,9 @@ def export(
     from db.database import Database
     from db.progress import progress
     from db.queue import source_names
+    from workbench.display.fonts import find_fonts
     from workbench.exports.artwork import Artwork
     from workbench.exports.export import export as write
-    from workbench.fonts import find_fonts
 
     with Database(db) as database:
         known = {label: number for number, label in source_names(database).items()}
@@ -74,7 +74,7 @@ _table = click.argument("file", type=options.PATH)
 
 def _matched(database: Database, dictionary: Dictionary, file: Path, encoding: str) -> Table:
     from crosscheck.errors import GaijiError
-    from workbench.matching import match_table
+    from workbench.tables.locating import match_table
 
     table = match_table(database, dictionary, file, encoding)
     for record, why in table.unmatched:
@@ -107,7 +107,7 @@ def import_(
     """
     from crosscheck.locate import find_dictionary
     from db.database import Database
-    from workbench.importer import import_table
+    from workbench.tables.importing import import_table
 
     with Database(db) as database:
         table = _matched(database, find_dictionary(dictionary), file, encoding)
@@ -137,8 +137,8 @@ def audit(file: Path, db: str, encoding: str, dictionary: Path | None) -> None:
     """
     from crosscheck.locate import find_dictionary
     from db.database import Database
-    from workbench import audit as auditing
     from workbench.sources.base import printable
+    from workbench.tables import audit as auditing
 
     with Database(db) as database:
         chosen = find_dictionary(dictionary)
@@ -195,8 +195,8 @@ def rewrite(
     gaiji rewrite EUDC.TTE --text book.txt -o book-unicode.txt
     """
     from db.database import Database
-    from workbench.fonts import find_fonts
-    from workbench.rewriter import Rewriter
+    from workbench.display.fonts import find_fonts
+    from workbench.rewrite.run import Rewriter
     from workbench.sources import open_source
 
     load_fonts = partial(find_fonts, fonts) if embed_font else None

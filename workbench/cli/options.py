@@ -93,7 +93,7 @@ def checker(command: Callable[..., Any]) -> Callable[..., Any]:
 
         from crosscheck.verdict import AGREE_AT
         from models.folder import ModelChoice, WeightsFolder
-        from workbench.checker import Checker
+        from workbench.checking.checker import Checker
 
         weights = WeightsFolder(folder) if (folder := given.pop("weights")) else WeightsFolder()
         others = (

@@ -13,7 +13,7 @@ from workbench.cli.checking import run_check
 from workbench.cli.output import warn
 
 if TYPE_CHECKING:
-    from workbench.checker import Checker
+    from workbench.checking.checker import Checker
     from workbench.review.access import Access
 
 _port = click.option(
@@ -106,18 +106,18 @@ def _serve(
     no_browser: bool,
 ) -> None:
     from db.database import Database
-    from workbench.fonts import find_fonts
-    from workbench.review.bench import Bench
+    from workbench.display.fonts import find_fonts
     from workbench.review.server import serve
+    from workbench.review.services import Services
 
     with Database(db, create=True) as database:
-        bench = Bench(database, checker, find_fonts(fonts), access)
-        if lacking := bench.fonts.lacking():
+        services = Services(database, checker, find_fonts(fonts), access)
+        if lacking := services.fonts.lacking():
             warn(
                 f"no font has {lacking:,} of the ideographs; install Jigmo, or name a font with --font"
             )
         serve(
-            bench,
+            services,
             port,
             not no_browser,
             lambda url: click.echo(f"Reviewing {database.name} at {url} (Ctrl-C stops)"),

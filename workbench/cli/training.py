@@ -14,8 +14,8 @@ from workbench.cli import options
 from workbench.cli.output import warn
 
 if TYPE_CHECKING:
-    from workbench.checker import Checker
-    from workbench.evaluation import Score
+    from workbench.checking.checker import Checker
+    from workbench.checking.evaluation import Score
 
 _PARTS = ("ids", "unicode", "calibration")
 _POSITIVE = click.IntRange(1)
@@ -77,7 +77,6 @@ def train(
     from models.device import keep_freed_memory
     from models.folder import WeightsFolder
     from models.training.train import Trainer
-    from workbench.fonts import training_folders
 
     logging.getLogger("models.training").setLevel(logging.INFO)
     keep_freed_memory()
@@ -87,7 +86,7 @@ def train(
         WeightsFolder(output),
         WeightsFolder(start) if start else architectures[architecture],
         find_dictionary(dictionary),
-        training_folders(fonts),
+        _font_folders(fonts),
         {name: value for name, value in recipe.items() if value is not None},
         sample,
         device,
@@ -113,12 +112,11 @@ def evaluate(
     """
     if not folders and not held_out:
         raise click.UsageError("name a FOLDER, or ask for --held-out")
-    from workbench import evaluation
-    from workbench.fonts import training_folders
+    from workbench.checking import evaluation
 
     sets = {str(folder): evaluation.labelled(folder) for folder in folders}
     if held_out:
-        places = training_folders(fonts)
+        places = _font_folders(fonts)
         sets["held-out typeface"] = evaluation.held_out_typeface(places)
         sets["held-out characters"] = evaluation.held_out_characters(places)
     for name, samples in sets.items():
@@ -149,3 +147,15 @@ def _show(name: str, kind: str, score: Score) -> None:
     click.echo(
         f"  agree       on {agreed / counts['glyphs']:.1%}: {counts['agree_right']:,} of {agreed:,} right"
     )
+
+
+def _font_folders(given: Sequence[Path]) -> list[Path]:
+    """Where to look for the training typefaces. Only Jigmo has every character."""
+    from models.render import SYSTEM_FOLDERS
+    from models.training.fonts import JIGMO
+    from workbench.display.fonts import fetch_jigmo
+
+    folders = [*SYSTEM_FOLDERS, *(path if path.is_dir() else path.parent for path in given)]
+    if not JIGMO.files(folders) and (jigmo := fetch_jigmo()):
+        folders.append(jigmo)
+    return folders

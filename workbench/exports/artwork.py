@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from db.database import Database
 from db.results import content_of
-from workbench.drawing import thumbnail
-from workbench.exports.row import Row
-from workbench.fonts import Fonts
+from workbench.display.drawing import thumbnail
+from workbench.display.fonts import Fonts
+from workbench.exports.row import ExportRow
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,6 @@ class Artwork:
     database: Database
     load_fonts: Callable[[], Fonts]
 
-    def glyph(self, row: Row) -> bytes | None:
+    def glyph(self, row: ExportRow) -> bytes | None:
         """A small PNG, unless the image is unreadable."""
         return thumbnail(content_of(self.database, row.sha256))

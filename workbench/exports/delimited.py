@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.exports.row import COLUMNS, Row
+from workbench.exports.row import COLUMNS, ExportRow
 
 # A spreadsheet runs a cell that starts like a formula, so such a cell gets an apostrophe first.
 # One that already starts with apostrophes gets another, which makes the guard reversible.
@@ -22,15 +22,15 @@ def unguard(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
-def write_csv(rows: Iterable[Row], path: Path, _: object) -> None:
+def write_csv(rows: Iterable[ExportRow], path: Path, _: object) -> None:
     _write(rows, path, "excel", "utf-8-sig")  # Without the mark, Excel garbles UTF-8.
 
 
-def write_tsv(rows: Iterable[Row], path: Path, _: object) -> None:
+def write_tsv(rows: Iterable[ExportRow], path: Path, _: object) -> None:
     _write(rows, path, "excel-tab", "utf-8")
 
 
-def _write(rows: Iterable[Row], path: Path, dialect: str, encoding: str) -> None:
+def _write(rows: Iterable[ExportRow], path: Path, dialect: str, encoding: str) -> None:
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file, dialect)
         writer.writerow(COLUMNS)

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from crosscheck.errors import GaijiError
 from workbench.exports.artwork import Artwork
-from workbench.exports.row import AGREED, Row
+from workbench.exports.row import AGREED, ExportRow
 
 log = logging.getLogger(__name__)
 _CODE = re.compile(
@@ -18,8 +18,8 @@ _CODE = re.compile(
 _NARROW = re.compile(r"(?<![a-z])(narrow|half|hankaku|han|h|n)(?![a-z0-9])")
 
 
-def write_ebwin(rows: Iterable[Row], path: Path, _: Artwork) -> None:
-    lines: dict[str, tuple[str, Row]] = {}
+def write_ebwin(rows: Iterable[ExportRow], path: Path, _: Artwork) -> None:
+    lines: dict[str, tuple[str, ExportRow]] = {}
     unnamed = 0
     for row in rows:
         if (code := epwing_code(row.file)) is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from crosscheck.files import replacing
 from workbench.exports import FORMATS
 from workbench.exports.artwork import Artwork
-from workbench.exports.row import Row, rows
+from workbench.exports.row import ExportRow, rows
 
 
 def export(
@@ -25,7 +25,7 @@ def export(
     write = pkgutil.resolve_name(f"workbench.exports.{FORMATS[name].writer}")
     count = 0
 
-    def counted() -> Iterator[Row]:
+    def counted() -> Iterator[ExportRow]:
         nonlocal count
         for row in rows(database, include, source_id):
             count += 1

@@ -6,13 +6,13 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.exports.row import Row
+from workbench.exports.row import ExportRow
 
 # These are legal in JSON, but many tools split lines at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def write_jsonl(rows: Iterable[Row], path: Path, _: object) -> None:
+def write_jsonl(rows: Iterable[ExportRow], path: Path, _: object) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for row in rows:
             typed = {

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.drawing import data_uri
+from workbench.display.drawing import data_uri
+from workbench.display.tags import tag
+from workbench.display.webfont import font_face
 from workbench.exports.artwork import Artwork
-from workbench.exports.row import Row
-from workbench.safe_html import tag
-from workbench.webfont import font_face
+from workbench.exports.row import ExportRow
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><title>Proof sheet</title>
@@ -35,7 +35,7 @@ _HEADINGS = (
 )
 
 
-def write_proof(rows: Iterable[Row], path: Path, artwork: Artwork) -> None:
+def write_proof(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
     shown = set()
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(
@@ -55,6 +55,6 @@ def write_proof(rows: Iterable[Row], path: Path, artwork: Artwork) -> None:
                 tag("td", row.comment),
                 tag("td", f"{row.dictionary}\n{row.weights}"),
             )
-            file.write(tag("tr", *cells) + "\n")
+            print(tag("tr", *cells), file=file)
         font = font_face(artwork.load_fonts(), "".join(shown), ".char,.ids") if shown else ""
         file.write(f"</table><style>{font}</style></html>\n")

@@ -15,7 +15,7 @@ AGREED, PENDING = "agreed", "pending"
 
 
 @dataclass(frozen=True)
-class Row:
+class ExportRow:
     source: str
     file: str
     char: str = ""
@@ -41,19 +41,19 @@ class Row:
     """JSON: by place, the decisions for single occurrences that the row does not show."""
 
 
-COLUMNS = tuple(column.name for column in fields(Row))
+COLUMNS = tuple(column.name for column in fields(ExportRow))
 
 
 def rows(
     database: Database, include: str | None = None, source_id: int | None = None
-) -> Iterator[Row]:
+) -> Iterator[ExportRow]:
     """The verified rows; with `include` ``agreed``, those too; with ``all``, every row."""
     wanted = VERIFIED | {AGREED} if include == AGREED else VERIFIED
     found = map(row_of, mappings(database, source_id))
     return (row for row in found if include == "all" or row.status in wanted)
 
 
-def row_of(mapping: Mapping) -> Row:
+def row_of(mapping: Mapping) -> ExportRow:
     standing, exceptions, scope = mapping.standing, mapping.exceptions, ""
     if mapping.covered and len({tuple(_decided(own).values()) for own in exceptions.values()}) == 1:
         standing, exceptions, scope = next(iter(exceptions.values())), {}, "file"
@@ -66,7 +66,7 @@ def row_of(mapping: Mapping) -> Row:
     else:
         said = {}
     own = {place: _decided(exception) for place, exception in sorted(exceptions.items())}
-    return Row(
+    return ExportRow(
         mapping.source,
         mapping.file,
         **said,

@@ -10,13 +10,13 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from workbench.exports.artwork import Artwork
-from workbench.exports.row import Row
+from workbench.exports.row import ExportRow
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MAPPED = ("char", "codepoint", "ids", "text", "comment")
 
 
-def write_tei(rows: Iterable[Row], path: Path, _: Artwork) -> None:
+def write_tei(rows: Iterable[ExportRow], path: Path, _: Artwork) -> None:
     root = Element("TEI", xmlns="http://www.tei-c.org/ns/1.0")
     header = SubElement(root, "teiHeader")
     about = SubElement(header, "fileDesc")
@@ -30,7 +30,7 @@ def write_tei(rows: Iterable[Row], path: Path, _: Artwork) -> None:
     ElementTree(root).write(path, "utf-8", xml_declaration=True)
 
 
-def _char(row: Row) -> Element:
+def _char(row: ExportRow) -> Element:
     cells = {
         name: _NOT_XML.sub(lambda char: f"U+{ord(char[0]):04X}", cell)
         for name, cell in vars(row).items()

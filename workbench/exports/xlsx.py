@@ -11,12 +11,12 @@ import xlsxwriter
 
 from crosscheck.errors import GaijiError
 from workbench.exports.artwork import Artwork
-from workbench.exports.row import COLUMNS, Row
+from workbench.exports.row import COLUMNS, ExportRow
 
 _WIDTHS = {"source": 22, "file": 22, "codepoint": 12, "ids": 20, "ids_full": 16, "decided_at": 21}
 
 
-def write_xlsx(rows: Iterable[Row], path: Path, artwork: Artwork) -> None:
+def write_xlsx(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
     content = io.BytesIO()
     book = xlsxwriter.Workbook(content, {"constant_memory": True})
     book.set_properties(

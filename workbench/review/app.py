@@ -13,13 +13,13 @@ from db import queue
 from db.queue import Filter, Order
 from db.records import Status
 from workbench.answers import AnswerError, expand_codepoints
+from workbench.display.tags import tag
 from workbench.review import transfer
-from workbench.review.bench import Bench
 from workbench.review.desk import Desk
 from workbench.review.focus import focus
 from workbench.review.grid import grid
 from workbench.review.language import LANGUAGES, Words, language_for
-from workbench.safe_html import tag
+from workbench.review.services import Services
 
 _VIEWS = {"focus": focus, "grid": grid, "add": transfer.add, "export": transfer.download}
 _STATES = ("waiting", "agreed", "all", *Status)
@@ -28,17 +28,17 @@ _STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
 _SCRIPT = Path(__file__).with_name("keys.js").read_text("utf-8")
 
 
-def show(bench: Bench) -> None:
+def show(services: Services) -> None:
     st.set_page_config("gaiji", "字", layout="wide")
     state = st.session_state
     say = Words(state.setdefault("language", language_for(st.context.locale)))
     st.html(f"<style>{_STYLE}@font-face{{font-family:gaiji-ui;src:{say('app.fonts')}}}</style>")
-    if not (editor := _editor(bench, say)):
+    if not (editor := _editor(services, say)):
         return
     st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     try:
-        sources = queue.source_names(bench.database)
-        desk = state.setdefault("desk", Desk(bench, editor, say))
+        sources = queue.source_names(services.database)
+        desk = state.setdefault("desk", Desk(services, editor, say))
         desk.editor, desk.say = editor, say
         state.view = (
             state.pop("go_to", None) or state.get("view") or ("focus" if sources else "add")
@@ -62,16 +62,16 @@ def show(bench: Bench) -> None:
                 label_visibility="collapsed",
                 width=120,
             )
-            if bench.access.login:
+            if services.access.login:
                 st.button(say("app.log_out"), on_click=st.logout, type="tertiary")
         _VIEWS[state.view](desk)
     except GaijiError as error:
         st.html(tag("p.bad", str(error)))
 
 
-def _editor(bench: Bench, say: Words) -> str:
+def _editor(services: Services, say: Words) -> str:
     """The editor's name, or nothing while they are still being asked for it."""
-    access = bench.access
+    access = services.access
     if access.user_header:
         # Headers reach Python as Latin-1, and proxies send names as UTF-8.
         return (
@@ -139,7 +139,7 @@ def _filter(desk: Desk, sources: dict[int, str]) -> Filter:
         )
         editor = st.selectbox(
             say("filter.editor"),
-            queue.editors(desk.bench.database),
+            queue.editors(desk.services.database),
             None,
             key="editor",
             placeholder=any_one,

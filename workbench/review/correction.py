@@ -5,18 +5,19 @@ from __future__ import annotations
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from crosscheck import IdsError
 from crosscheck.conventions import clean_char
 from db.cards import Card, occurrences_of
 from db.records import HERE, WITH_CHAR, WITH_IDS, Status
 from workbench.answers import AnswerError
+from workbench.display.tags import tag
 from workbench.review import draft
 from workbench.review.desk import Desk
-from workbench.review.markup import answer_tile, legible
+from workbench.review.fragments import answer_tile, legible
 from workbench.review.palette import palette
 from workbench.review.widgets import button
-from workbench.safe_html import Html, tag
 
 _OCCURRENCES = 500
 
@@ -65,7 +66,9 @@ def form(desk: Desk, card: Card) -> None:
 def _scope(desk: Desk, card: Card) -> None:
     if card.uses > 1:
         names: dict[int | None, str] = {None: desk.say("form.everywhere")}
-        for number, own in enumerate(occurrences_of(desk.bench.database, card.id, _OCCURRENCES), 1):
+        for number, own in enumerate(
+            occurrences_of(desk.services.database, card.id, _OCCURRENCES), 1
+        ):
             names[own.id] = (
                 f"{number}. {own.use.headword or own.file} {own.use.context.replace(HERE, '〓')}"
             )
@@ -79,7 +82,7 @@ def _scope(desk: Desk, card: Card) -> None:
         )
 
 
-def _feedback(desk: Desk) -> Html:
+def _feedback(desk: Desk) -> Markup:
     say = desk.say
     try:
         answer = draft.answer(desk)
@@ -91,14 +94,14 @@ def _feedback(desk: Desk) -> Html:
         )
     if not answer.ids_full:
         return tag("p.feedback", "\xa0")
-    chars = desk.bench.dictionary.lookup(answer.ids_full)
+    chars = desk.services.dictionary.lookup(answer.ids_full)
     listed = " ".join(sorted(chars))
     tone, sentence = "good", _described(desk, chars)
     if answer.status == Status.EXACT and clean_char(answer.char) not in chars:
         tone, sentence = "warn", f"{sentence} {say('form.disagrees', char=answer.char)}"
     elif answer.status != Status.EXACT and chars:
         tone, sentence = "warn", say("form.is_encoded", chars=listed)
-    preview = answer_tile(desk, answer, 96) if desk.bench.fonts.ink(answer.char) else ""
+    preview = answer_tile(desk, answer, 96) if desk.services.fonts.ink(answer.char) else ""
     return tag(f"p.feedback.{tone}", preview, legible(desk, sentence))
 
 
@@ -110,7 +113,7 @@ def _ids_alone(desk: Desk) -> str:
         return f"{desk.say.error(error)};"
     except AnswerError:
         return ""
-    return _described(desk, desk.bench.dictionary.lookup(ids))
+    return _described(desk, desk.services.dictionary.lookup(ids))
 
 
 def _described(desk: Desk, chars: set[str]) -> str:

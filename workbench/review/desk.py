@@ -10,8 +10,8 @@ from db import decisions, queue
 from db.cards import Card, cards
 from db.queue import Filter
 from db.records import Answer, Decision, Entry, Status
-from workbench.review.bench import Bench
 from workbench.review.language import Words
+from workbench.review.services import Services
 
 GLANCE = 0.5
 """Seconds that what follows a decision must be up before it can be decided itself."""
@@ -20,7 +20,7 @@ GRID = 36
 
 @dataclass
 class Desk:
-    bench: Bench
+    services: Services
     editor: str
     say: Words
     filter: Filter = field(default_factory=Filter)
@@ -49,11 +49,11 @@ class Desk:
     def card(self) -> Card | None:
         if self.current is None:
             self._take(None)
-        return next(iter(cards(self.bench.database, [self.current or 0])), None)
+        return next(iter(cards(self.services.database, [self.current or 0])), None)
 
     def grid(self) -> list[Card]:
-        self.page = self.page or queue.take(self.bench.database, self.filter, self.editor, GRID)
-        return cards(self.bench.database, self.page)
+        self.page = self.page or queue.take(self.services.database, self.filter, self.editor, GRID)
+        return cards(self.services.database, self.page)
 
     def forward(self) -> None:
         if self.current is not None:
@@ -66,12 +66,12 @@ class Desk:
 
     def next_page(self) -> None:
         after = self.page[-1] if self.page else None
-        self.page = queue.take(self.bench.database, self.filter, self.editor, GRID, after)
+        self.page = queue.take(self.services.database, self.filter, self.editor, GRID, after)
         self.show(None)
 
     def _take(self, after: int | None) -> None:
         self.show(
-            next(iter(queue.take(self.bench.database, self.filter, self.editor, 1, after)), None)
+            next(iter(queue.take(self.services.database, self.filter, self.editor, 1, after)), None)
         )
 
     def displayed(self) -> None:
@@ -96,7 +96,7 @@ class Desk:
             return False
         wanted = [Decision(card.id, answer, self.editor, occurrence_id) for card, answer in answers]
         outcome = decisions.decide(
-            self.bench.database, wanted, {c.id: c.revision for c, _ in answers}
+            self.services.database, wanted, {c.id: c.revision for c, _ in answers}
         )
         self._awaits_display = True
         if outcome.clashes:
@@ -114,7 +114,7 @@ class Desk:
         return early
 
     def undo(self) -> None:
-        outcome = decisions.undo(self.bench.database, self.editor)
+        outcome = decisions.undo(self.services.database, self.editor)
         self.notice = (
             "good",
             self.say(

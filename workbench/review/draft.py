@@ -21,7 +21,7 @@ def begin(desk: Desk, card: Card, status: Status) -> None:
     ids = (
         encoded.ids
         if encoded and status == Status.EXACT
-        else first_ids(card, desk.bench.dictionary)
+        else first_ids(card, desk.services.dictionary)
     )
     start = Answer(status, encoded.char if encoded else "", ids_full=ids)
     if card.standing and card.standing.decision.answer.status == status:
@@ -42,20 +42,23 @@ def begin(desk: Desk, card: Card, status: Status) -> None:
 
 def answer(desk: Desk, status: Status | None = None) -> Answer:
     typed = (st.session_state.get(name, "") for name in ("char", "ids", "text", "comment"))
-    return make_answer(desk.bench.dictionary, status or st.session_state.status, *typed)
+    return make_answer(desk.services.dictionary, status or st.session_state.status, *typed)
 
 
 def follow_char(desk: Desk) -> None:
     """An exact character brings its own IDS, unless the editor has written one."""
     st.session_state.filled["char"] = {""}  # From now on the character is the editor's.
     with suppress(AnswerError):
-        _fill("ids", desk.bench.dictionary.sequence(expand_codepoints(st.session_state.char)))
+        _fill("ids", desk.services.dictionary.sequence(expand_codepoints(st.session_state.char)))
 
 
 def follow_ids(desk: Desk) -> None:
     """An IDS that describes one character brings it, unless the editor has chosen one."""
     with suppress(AnswerError):
-        if len(chars := desk.bench.dictionary.lookup(expand_codepoints(st.session_state.ids))) == 1:
+        if (
+            len(chars := desk.services.dictionary.lookup(expand_codepoints(st.session_state.ids)))
+            == 1
+        ):
             _fill("char", chars.pop())
 
 

@@ -5,20 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from markupsafe import Markup
+
 from crosscheck import parse
 from crosscheck.notation import Node
 from crosscheck.unicode import codepoints
 from db.cards import Card, Occurrence, occurrences_of
 from db.decisions import history
 from db.records import HERE
+from workbench.display.tags import tag
 from workbench.review.desk import Desk
-from workbench.review.markup import legible, panel, plain, tree
-from workbench.safe_html import Html, tag
+from workbench.review.fragments import legible, panel, plain, tree
 
 _LISTED = 20
 
 
-def evidence(desk: Desk, card: Card) -> Html:
+def evidence(desk: Desk, card: Card) -> Markup:
     say, reading = desk.say, card.reading
     panels = []
     if reading.ids and reading.unicode:
@@ -27,7 +29,7 @@ def evidence(desk: Desk, card: Card) -> Html:
             for c in reading.ids
         )
         chars = (_row(_named(desk, c.char), f"{c.score:.2f}") for c in reading.unicode)
-        paths = desk.bench.dictionary.align(
+        paths = desk.services.dictionary.align(
             parse(reading.ids[0].ids), Node(reading.unicode[0].char)
         )
         panels += [
@@ -39,7 +41,7 @@ def evidence(desk: Desk, card: Card) -> Html:
                 "paths",
             ),
         ]
-    found = occurrences_of(desk.bench.database, card.id, _LISTED)
+    found = occurrences_of(desk.services.database, card.id, _LISTED)
     uses = panel(
         say("focus.occurrences", count=f"{card.uses:,}"), (_occurrence(desk, own) for own in found)
     )
@@ -50,16 +52,18 @@ def evidence(desk: Desk, card: Card) -> Html:
 def _named(desk: Desk, char: str) -> str:
     """A character and its code point. Where it would be an empty box, its IDS stands in."""
     shown = (
-        char if legible(desk, char) == char else plain(desk, desk.bench.dictionary.sequence(char))
+        char
+        if legible(desk, char) == char
+        else plain(desk, desk.services.dictionary.sequence(char))
     )
     return f"{shown} {codepoints(char)}"
 
 
-def _row(text: str, score: str, title: str = "") -> Html:
+def _row(text: str, score: str, title: str = "") -> Markup:
     return tag("p", tag("span", text, title=title), tag("small", score))
 
 
-def _occurrence(desk: Desk, occurrence: Occurrence) -> Html:
+def _occurrence(desk: Desk, occurrence: Occurrence) -> Markup:
     use = occurrence.use
     before, here, after = use.context.partition(HERE)
     own = occurrence.standing and tag("em", desk.phrase(occurrence.standing.decision.answer))
@@ -76,8 +80,8 @@ def _occurrence(desk: Desk, occurrence: Occurrence) -> Html:
     )
 
 
-def _history(desk: Desk, card: Card) -> Iterator[Html]:
-    for entry in reversed(history(desk.bench.database, card.id)):
+def _history(desk: Desk, card: Card) -> Iterator[Markup]:
+    for entry in reversed(history(desk.services.database, card.id)):
         decision = entry.decision
         said = legible(desk, desk.phrase(decision.answer))
         if decision.occurrence_id is not None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 from PIL import Image
 
 from crosscheck.unicode import codepoints
@@ -12,11 +13,12 @@ from db.cards import Card
 from db.queue import Filter
 from db.records import Answer, Status
 from workbench.answers import make_answer
-from workbench.drawing import glyph_ink, overlay
+from workbench.display.drawing import glyph_ink, overlay
+from workbench.display.tags import tag
 from workbench.review import correction, draft
 from workbench.review.desk import Desk
 from workbench.review.evidence import evidence
-from workbench.review.markup import (
+from workbench.review.fragments import (
     answer_tile,
     glyph_tile,
     legible,
@@ -27,7 +29,6 @@ from workbench.review.markup import (
 )
 from workbench.review.offers import Offer, first_ids, offers_for
 from workbench.review.widgets import button
-from workbench.safe_html import Html, tag
 
 _SIZE = 256
 
@@ -54,7 +55,7 @@ def focus(desk: Desk) -> None:
 
 
 def _tiles(desk: Desk, card: Card) -> None:
-    ink, offers = glyph_ink(card.content), offers_for(card, desk.bench.dictionary, desk.say)
+    ink, offers = glyph_ink(card.content), offers_for(card, desk.services.dictionary, desk.say)
     glyph = glyph_tile(desk, ink, _SIZE), tag("figcaption", desk.say("focus.glyph"))
     row = st.container(horizontal=True, wrap=False, key="tiles")
     row.container().html(tag("figure", *glyph, data_glyph=card.id))
@@ -68,7 +69,7 @@ def _tiles(desk: Desk, card: Card) -> None:
                 button(desk, "approve", str(number), approve, type=kind, width="stretch")
 
 
-def _headline(desk: Desk, card: Card) -> Html:
+def _headline(desk: Desk, card: Card) -> Markup:
     judgement, say = card.judgement, desk.say
     sentence = say(f"reason.{judgement.reason.code}", **judgement.reason.values)
     if card.claim:
@@ -85,9 +86,9 @@ def _headline(desk: Desk, card: Card) -> Html:
     return tag("p.headline", *parts)
 
 
-def _comparison(desk: Desk, ink: Image.Image | None, offers: list[Offer]) -> Html:
+def _comparison(desk: Desk, ink: Image.Image | None, offers: list[Offer]) -> Markup:
     char = next((offer.answer.char for offer in offers if offer.answer.char), "")
-    if ink is None or (drawn := desk.bench.fonts.ink(char)) is None:
+    if ink is None or (drawn := desk.services.fonts.ink(char)) is None:
         return tag("figure", tag("figcaption", desk.say("focus.no_font") if char else ""))
     legend = (
         tag("span.only-glyph", desk.say("focus.only_glyph")),
@@ -100,9 +101,9 @@ def _comparison(desk: Desk, ink: Image.Image | None, offers: list[Offer]) -> Htm
     )
 
 
-def _figure(desk: Desk, ink: Image.Image | None, offer: Offer) -> Html:
+def _figure(desk: Desk, ink: Image.Image | None, offer: Offer) -> Markup:
     answer = offer.answer
-    if desk.overlay and ink and (drawn := desk.bench.fonts.ink(answer.char)):
+    if desk.overlay and ink and (drawn := desk.services.fonts.ink(answer.char)):
         tile = picture(overlay(ink, drawn, _SIZE), answer.char)
     else:
         tile = answer_tile(desk, answer, _SIZE)
@@ -118,9 +119,9 @@ def _figure(desk: Desk, ink: Image.Image | None, offer: Offer) -> Html:
 def _keys(desk: Desk, card: Card) -> None:
     def unencoded() -> None:
         """One key if the first IDS describes nothing. Otherwise the form, which warns."""
-        ids = first_ids(card, desk.bench.dictionary)
-        if ids and not desk.bench.dictionary.lookup(ids):
-            desk.settle(card, make_answer(desk.bench.dictionary, Status.UNENCODED, ids=ids))
+        ids = first_ids(card, desk.services.dictionary)
+        if ids and not desk.services.dictionary.lookup(ids):
+            desk.settle(card, make_answer(desk.services.dictionary, Status.UNENCODED, ids=ids))
         else:
             draft.begin(desk, card, Status.UNENCODED)
 

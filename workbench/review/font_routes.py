@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from workbench.fonts import Fonts
-from workbench.operator_glyphs import OPERATORS
-from workbench.webfont import FAMILY, web_font
+from workbench.display.fonts import Fonts
+from workbench.display.operator_glyphs import OPERATORS
+from workbench.display.webfont import FAMILY, web_font
 
 _SLICE = 32
 _SERVED = (range(0x2E80, 0xA000), range(0xF900, 0xFB00), range(0x20000, 0x40000))

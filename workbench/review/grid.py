@@ -5,18 +5,19 @@ from __future__ import annotations
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from crosscheck.unicode import codepoints
 from crosscheck.verdict import Verdict
 from db import queue
 from db.cards import Card, cards, occurrences_of
 from db.records import Answer, Status
-from workbench.drawing import glyph_ink
+from workbench.display.drawing import glyph_ink
+from workbench.display.tags import tag
 from workbench.review.desk import Desk
-from workbench.review.markup import answer_tile, glyph_tile, legible, status_line
+from workbench.review.fragments import answer_tile, glyph_tile, legible, status_line
 from workbench.review.offers import offers_for, percent
 from workbench.review.widgets import button, guarded
-from workbench.safe_html import Html, tag
 
 _SIZE = 128
 
@@ -40,7 +41,7 @@ def grid(desk: Desk) -> None:
             desk.next_page()
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        count = queue.count(desk.bench.database, desk.filter, desk.editor)
+        count = queue.count(desk.services.database, desk.filter, desk.editor)
         button(desk, "next_page", "Right", desk.next_page, type="tertiary")
         button(desk, "undo", "Z", desk.undo, type="tertiary")
         st.html(
@@ -76,14 +77,14 @@ def _is_open(card: Card) -> bool:
 
 
 def _answers(desk: Desk, card: Card) -> list[Answer]:
-    return [offer.answer for offer in offers_for(card, desk.bench.dictionary, desk.say)]
+    return [offer.answer for offer in offers_for(card, desk.services.dictionary, desk.say)]
 
 
 def _shared_answer(desk: Desk) -> Answer | None:
     """Among a glyph's relatives, its own decision or one of its suggestions may be given to all."""
     if (anchor_id := desk.filter.similar_to or desk.filter.same_ids_as) is None:
         return None
-    (anchor,) = cards(desk.bench.database, [anchor_id])
+    (anchor,) = cards(desk.services.database, [anchor_id])
     options = [None, *_answers(desk, anchor)]
 
     def name(answer: Answer | None) -> str:
@@ -109,7 +110,7 @@ def _shared_answer(desk: Desk) -> Answer | None:
     return options[chosen]
 
 
-def _cell(desk: Desk, card: Card, answer: Answer | None) -> Html:
+def _cell(desk: Desk, card: Card, answer: Answer | None) -> Markup:
     tiles = [glyph_tile(desk, glyph_ink(card.content), _SIZE)]
     caption = (
         desk.say(f"verdict.{card.judgement.verdict}") + f" {percent(card.judgement.confidence)}"
@@ -118,7 +119,7 @@ def _cell(desk: Desk, card: Card, answer: Answer | None) -> Html:
         tiles.append(answer_tile(desk, answer, _SIZE))
     if card.standing:
         caption = legible(desk, desk.phrase(card.standing.decision.answer))
-    files = [own.file for own in occurrences_of(desk.bench.database, card.id, 1)]
+    files = [own.file for own in occurrences_of(desk.services.database, card.id, 1)]
     title = " ".join([*files, codepoints(answer.char) if answer else ""])
     return tag(
         "figure.cell",

@@ -15,11 +15,11 @@ from crosscheck.search import WILDCARD, search
 from db.cards import Card
 from db.records import Status
 from workbench.answers import AnswerError, expand_codepoints
+from workbench.display.tags import tag
 from workbench.review import draft
 from workbench.review.desk import Desk
-from workbench.review.markup import legible, plain
+from workbench.review.fragments import legible, plain
 from workbench.review.widgets import guarded, literal
-from workbench.safe_html import tag
 
 _LOOKALIKES, _FOUND = 10, 24
 _search = lru_cache(64)(search)  # The form is drawn again at every keystroke in any of its fields.
@@ -28,7 +28,9 @@ _search = lru_cache(64)(search)  # The form is drawn again at every keystroke in
 def palette(desk: Desk, card: Card) -> None:
     state, set_ids = st.session_state, partial(draft.set_ids, desk)
     starts = [candidate.ids for candidate in card.reading.ids]
-    starts += [desk.bench.dictionary.sequence(candidate.char) for candidate in card.reading.unicode]
+    starts += [
+        desk.services.dictionary.sequence(candidate.char) for candidate in card.reading.unicode
+    ]
     _choices(desk, "start", starts, set_ids)
     _choices(desk, "operators", ARITY, lambda operator: set_ids(state.ids + operator))
     swap = _swapper(desk, tree) if (tree := draft.tree()) else None
@@ -61,9 +63,9 @@ def _swapper(desk: Desk, tree: Node) -> Callable[[str], None] | None:
             draft.set_ids(desk, "".join([*tokens[:place], new, *tokens[place + 1 :]]))
 
         char = clean_char(tokens[place])
-        own = desk.bench.dictionary.graph.decompositions(char)
+        own = desk.services.dictionary.graph.decompositions(char)
         parts = [str(sequence.tree) for sequence in own if sequence.tree.token in ARITY]
-        _choices(desk, "swap_for", [*desk.bench.lookalikes.of(char, _LOOKALIKES), *parts], swap)
+        _choices(desk, "swap_for", [*desk.services.lookalikes.of(char, _LOOKALIKES), *parts], swap)
     return swap
 
 
@@ -81,7 +83,7 @@ def _finder(desk: Desk, use: Callable[[str], None]) -> None:
         )
         with suppress(IdsError, AnswerError), st.spinner(desk.say("form.searching")):
             found = _search(
-                desk.bench.dictionary, expand_codepoints(query).replace("?", WILDCARD), _FOUND
+                desk.services.dictionary, expand_codepoints(query).replace("?", WILDCARD), _FOUND
             )
             if query and not found:
                 st.html(tag("small", desk.say("form.not_found")))

@@ -15,16 +15,18 @@ from starlette.middleware import Middleware
 from crosscheck.errors import GaijiError
 from workbench.review.access import Gate, is_loopback
 from workbench.review.app import show
-from workbench.review.bench import Bench
 from workbench.review.font_routes import font_routes
+from workbench.review.services import Services
 
 FIRST_PORT = 8501
 MAX_UPLOAD_MB = 1000
 
 
-def serve(bench: Bench, port: int | None, browser: bool, announce: Callable[[str], object]) -> None:
+def serve(
+    services: Services, port: int | None, browser: bool, announce: Callable[[str], object]
+) -> None:
     """Run until interrupted. Without a `port`, the first free one from 8501 is taken."""
-    access = bench.access
+    access = services.access
     if access.login and not (st.secrets.load_if_toml_exists() and "auth" in st.secrets):
         raise GaijiError("--login needs an [auth] section in .streamlit/secrets.toml")
     port = _free_port(access.address, [port] if port else list(range(FIRST_PORT, FIRST_PORT + 100)))
@@ -39,12 +41,12 @@ def serve(bench: Bench, port: int | None, browser: bool, announce: Callable[[str
         yield
 
     def page() -> None:
-        show(bench)
+        show(services)
 
     gc.freeze()  # The dictionary is never garbage, and scanning it would delay a key press.
     app = st.App(
         page,
-        routes=font_routes(bench.fonts),
+        routes=font_routes(services.fonts),
         middleware=[Middleware(Gate, access)],
         lifespan=lifespan,
     )

@@ -11,14 +11,14 @@ import streamlit as st
 
 from db.progress import progress
 from db.queue import source_names
+from workbench.checking.uploads import Job
+from workbench.display.tags import tag
 from workbench.exports import FORMATS
 from workbench.exports.artwork import Artwork
 from workbench.exports.export import export
 from workbench.review.desk import Desk
-from workbench.review.markup import status_line
+from workbench.review.fragments import status_line
 from workbench.review.widgets import guarded
-from workbench.safe_html import tag
-from workbench.uploads import Job
 
 # `st.download_button` serves its file at a URL that no login guards. This sends it over the socket.
 _DOWNLOAD = """
@@ -37,7 +37,7 @@ export default function ({ data }) {
 
 
 def add(desk: Desk) -> None:
-    say, state, done = desk.say, st.session_state, progress(desk.bench.database)
+    say, state, done = desk.say, st.session_state, progress(desk.services.database)
     st.html(status_line(desk))
     if not done.glyphs:
         st.html(tag("p.empty", say("empty.database")))
@@ -46,7 +46,7 @@ def add(desk: Desk) -> None:
     )
 
     def start() -> None:
-        state.job = desk.bench.uploads.start([(file.name, file) for file in files])
+        state.job = desk.services.uploads.start([(file.name, file) for file in files])
         desk.page = []
         desk.show(None)
 
@@ -100,7 +100,7 @@ def _watch(desk: Desk, job: Job) -> None:
 
 
 def download(desk: Desk) -> None:
-    say, database = desk.say, desk.bench.database
+    say, database = desk.say, desk.services.database
     sources = {0: say("filter.any"), **source_names(database)}
     with st.container(width=480):
         name = st.selectbox(
@@ -119,7 +119,7 @@ def download(desk: Desk) -> None:
             with tempfile.TemporaryDirectory() as folder, st.spinner():
                 path = Path(folder, "gaiji" + FORMATS[name].suffixes[0])
                 count = export(
-                    Artwork(database, lambda: desk.bench.fonts),
+                    Artwork(database, lambda: desk.services.fonts),
                     path,
                     name,
                     include,

@@ -11,7 +11,7 @@ from workbench.sources.folder import Folder, is_image
 
 _FORMATS = {
     ".mdx": "mdict:Mdict",
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html:Html"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html:HtmlPage"),
     **dict.fromkeys((".ttf", ".otf", ".ttc", ".tte", ".woff", ".woff2"), "font:Font"),
 }
 

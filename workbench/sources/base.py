@@ -15,7 +15,7 @@ from db.records import Picture, Use
 from models.images import MAX_BYTES
 
 if TYPE_CHECKING:
-    from workbench.rewriter import Rewriter
+    from workbench.rewrite.run import Rewriter
 
 
 class SourceError(GaijiError):

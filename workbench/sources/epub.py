@@ -12,12 +12,12 @@ from xml.etree import ElementTree
 
 from workbench.sources.archive import Archive
 from workbench.sources.base import SourceError
-from workbench.sources.markup import Document
+from workbench.sources.document import Document
 from workbench.sources.referring import Reference
 from workbench.sources.zipped import Zipped
 
 if TYPE_CHECKING:
-    from workbench.rewriter import Rewriter
+    from workbench.rewrite.run import Rewriter
 
 _FONT_OBFUSCATION = {"http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC"}
 _TEXT_TYPES = ("application/xhtml+xml", "text/html")

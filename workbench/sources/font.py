@@ -16,11 +16,11 @@ from crosscheck.errors import GaijiError
 from crosscheck.unicode import codepoints
 from db.records import Picture, Use
 from models.render import draw
-from workbench.drawing import png
+from workbench.display.drawing import png
 from workbench.sources.base import Source, SourceError, failed_picture
 
 if TYPE_CHECKING:
-    from workbench.rewriter import Rewriter
+    from workbench.rewrite.run import Rewriter
 
 _PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U000ffffd\U00100000-\U0010fffd]")
 _PIXELS = 128

@@ -10,15 +10,15 @@ from typing import IO, TYPE_CHECKING
 
 from workbench.sources.archive import MAX_DOCUMENT
 from workbench.sources.base import SourceError
-from workbench.sources.markup import Document
+from workbench.sources.document import Document
 from workbench.sources.names import LooseFiles, spellings
 from workbench.sources.referring import Reference, Referring
 
 if TYPE_CHECKING:
-    from workbench.rewriter import Rewriter
+    from workbench.rewrite.run import Rewriter
 
 
-class Html(Referring):
+class HtmlPage(Referring):
     @cached_property
     def _document(self) -> Document:
         if self.path.stat().st_size > MAX_DOCUMENT:

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from workbench.sources.base import SourceError
-from workbench.sources.markup import Document
+from workbench.sources.document import Document
 from workbench.sources.mdict_file import MdictFile
 from workbench.sources.names import LooseFiles, Names, spellings
 from workbench.sources.referring import Reference, Referring
 
 if TYPE_CHECKING:
-    from workbench.rewriter import Rewriter
+    from workbench.rewrite.run import Rewriter
 
 # Readers take every reference from the top of the dictionary, however it starts.
 _PREFIX = re.compile(r"^(file:)?(\.*[/\\])*", re.IGNORECASE)

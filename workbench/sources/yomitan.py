@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 from crosscheck.errors import GaijiError
 from workbench.sources.base import SourceError
-from workbench.sources.markup import Document
+from workbench.sources.document import Document
 from workbench.sources.referring import OTHER_IMAGE, Reference, context_at
 from workbench.sources.zipped import Zipped
 
 if TYPE_CHECKING:
-    from workbench.rewriter import Rewriter
+    from workbench.rewrite.run import Rewriter
 
 BANK = re.compile(r"(.*/)?term_bank_\d+\.json")
 _OPENING, _SEPARATOR = re.compile(r"\ufeff?\s*\[\s*"), re.compile(r"\s*,\s*|(?=\s*\])\s*")

@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Iterator
 from crosscheck import Dictionary
 from crosscheck.conventions import clean_char
 from db import intake, results
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.mappings import mappings
 from db.records import Result, Status
-from workbench.checker import BATCH, BATCH_BYTES, Checker, picture_batches
+from workbench.checking.checker import BATCH, BATCH_BYTES, Checker, picture_batches
 from workbench.sources.base import Source
 
 
@@ -34,8 +35,8 @@ def recognise(
     """Each batch is stored as it is done, so a run that is cut short loses seconds at most."""
     if not glyph_ids:
         return
-    version = checker.recogniser.version
-    results.register_models(database, version, checker.recogniser.calibration)
+    version = checker.pair.version
+    results.register_models(database, version, checker.pair.calibration)
     batches = (
         results.contents(database, ids)
         for ids in results.batches(database, glyph_ids, BATCH, BATCH_BYTES)

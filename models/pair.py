@@ -22,7 +22,7 @@ _LARGEST_INK = 512
 """Larger ink is shrunk at once, so that a batch of large scans fits in memory."""
 
 
-class Recogniser:
+class ModelPair:
     def __init__(self, choice: ModelChoice, dictionary: Dictionary) -> None:
         weights, device = choice.weights, choice.device
         self._ids: IdsModel | PublishedIdsModel

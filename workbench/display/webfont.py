@@ -18,9 +18,9 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
 from crosscheck.unicode import codepoints, without_selectors
-from workbench.drawing import data_uri
-from workbench.fonts import Fonts
-from workbench.operator_glyphs import OPERATORS, draw_operator
+from workbench.display.drawing import data_uri
+from workbench.display.fonts import Fonts
+from workbench.display.operator_glyphs import OPERATORS, draw_operator
 
 log = logging.getLogger(__name__)
 FAMILY = "gaiji"

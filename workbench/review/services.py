@@ -9,16 +9,16 @@ from crosscheck import Dictionary
 from crosscheck.notation import Node
 from db.database import Database
 from models.lookalikes import Lookalikes
-from workbench.checker import Checker
-from workbench.fonts import Fonts
+from workbench.checking.checker import Checker
+from workbench.checking.uploads import Uploads
+from workbench.display.fonts import Fonts
 from workbench.review.access import Access
-from workbench.uploads import Uploads
 
 _COMMON_COMPONENT = 3
 
 
 @dataclass
-class Bench:
+class Services:
     database: Database
     checker: Checker
     fonts: Fonts

@@ -16,7 +16,7 @@ import webencodings
 from workbench.sources.referring import OTHER_IMAGE, Located, Reference, context_at
 
 if TYPE_CHECKING:
-    from workbench.rewriter import Rewriter
+    from workbench.rewrite.run import Rewriter
 
 Edit = tuple[int, int, str]
 """Characters from one position to another, and what replaces them."""

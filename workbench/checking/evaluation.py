@@ -13,14 +13,14 @@ from crosscheck.conventions import clean_char
 from crosscheck.errors import GaijiError
 from crosscheck.unicode import unified_ideographs
 from crosscheck.verdict import Verdict
-from db.database import chunks
+from db.engine import chunks
 from db.records import Result
 from models.training import fonts
 from models.training.bank import drawings
 from models.training.repertoire import is_for_evaluation
-from workbench.checker import BATCH, Checker
-from workbench.drawing import png
-from workbench.tables import read_table
+from workbench.checking.checker import BATCH, Checker
+from workbench.display.drawing import png
+from workbench.tables.reading import read_table
 
 _BINS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 0.99, 1.01)
 _TYPEFACE_SAMPLE = 3000

@@ -18,8 +18,8 @@ import platformdirs
 from crosscheck.errors import GaijiError
 from db.database import Database
 from db.results import unread
-from workbench.checker import Checker
-from workbench.pipeline import recognise, take_in
+from workbench.checking.checker import Checker
+from workbench.checking.pipeline import recognise, take_in
 from workbench.sources import open_source
 from workbench.sources.base import Source
 from workbench.sources.folder import Folder, is_image

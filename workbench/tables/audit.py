@@ -9,9 +9,10 @@ from crosscheck.conventions import clean_char
 from crosscheck.fusion import Suggestion
 from db.cards import Card, cards
 from db.claims import store_claims
-from db.database import Database, chunks
+from db.database import Database
+from db.engine import chunks
 from db.records import Answer, Claim, Status
-from workbench.matching import MatchedRow, Table
+from workbench.tables.locating import MatchedRow, Table
 
 
 @dataclass(frozen=True)

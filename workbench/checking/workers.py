@@ -47,6 +47,7 @@ def in_parallel(work: Callable[[T], U], items: Iterable[T], may_fork: bool) -> I
 
 def _one_shift(work: Callable[[T], U], items: Iterator[T], may_fork: bool) -> Iterator[U]:
     first = list(islice(items, workers()))
+    # A fork copies one thread, so a lock that any other held would stay locked in the worker for ever.
     alone = sys.platform == "linux" and threading.active_count() == 1
     pool: Executor
     if may_fork and alone and len(first) > 1:

@@ -10,7 +10,7 @@ from db import decisions
 from db.database import Database
 from db.mappings import places
 from db.records import Decision, Standing
-from workbench.matching import MatchedRow, Statement, Table
+from workbench.tables.locating import MatchedRow, Statement, Table
 
 
 @dataclass

@@ -18,7 +18,7 @@ from db.mappings import Mapping, mappings
 from db.records import Answer, Status
 from workbench.answers import expand_codepoints, make_answer, one_character, storable
 from workbench.exports.row import AGREED, PENDING
-from workbench.tables import Record, TableError, cell_text, read_table
+from workbench.tables.reading import Record, TableError, cell_text, read_table
 
 _LISTED_FAULTS = 5
 

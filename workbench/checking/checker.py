@@ -15,10 +15,10 @@ from crosscheck.reading import Reading
 from crosscheck.verdict import AGREE_AT
 from db.records import Picture, Result
 from models.folder import ModelChoice
-from workbench.workers import cores, in_parallel, workers
+from workbench.checking.workers import cores, in_parallel, workers
 
 if TYPE_CHECKING:
-    from models.recogniser import Recogniser
+    from models.pair import ModelPair
 
 T = TypeVar("T")
 BATCH = 64
@@ -38,27 +38,27 @@ class Checker:
         return find_dictionary(self.dictionary_path)
 
     @cached_property
-    def recogniser(self) -> Recogniser:
+    def pair(self) -> ModelPair:
         import torch
 
         from models.device import keep_freed_memory
-        from models.recogniser import Recogniser
+        from models.pair import ModelPair
 
         keep_freed_memory()
         torch.set_num_threads(max(1, cores() // workers()))
-        recogniser = Recogniser(self.models, self.dictionary)
+        pair = ModelPair(self.models, self.dictionary)
         gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.
-        return recogniser
+        return pair
 
     def judge(self, reading: Reading) -> Result:
-        return Result.of(reading, self.dictionary, self.recogniser.calibration, self.agree_at)
+        return Result.of(reading, self.dictionary, self.pair.calibration, self.agree_at)
 
     def check(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> Iterator[dict[T, Result]]:
         """Results for batches of images, each given as its bytes and any problem already known."""
-        recogniser = self.recogniser
+        pair = self.pair
 
         def run(batch: dict[T, tuple[bytes, str]]) -> dict[T, Result]:
-            readings = recogniser.read([content for content, _ in batch.values()])
+            readings = pair.read([content for content, _ in batch.values()])
             return {
                 key: self.judge(Reading(problem=problem) if problem else reading)
                 for (key, (_, problem)), reading in zip(batch.items(), readings, strict=True)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from markupsafe import Markup
 from PIL import Image
 
 from crosscheck import IdsError, parse
@@ -13,16 +14,16 @@ from crosscheck.alignment import Part
 from crosscheck.unicode import codepoints
 from db.progress import progress
 from db.records import VERIFIED, Answer
-from workbench.drawing import data_uri, framed, png
+from workbench.display.drawing import data_uri, framed, png
+from workbench.display.tags import tag
 from workbench.review.desk import Desk
-from workbench.safe_html import Html, tag
 
 _RARE = re.compile("[\u3400-\u4dbf\U00020000-\U0003ffff]")
 
 
 def legible(desk: Desk, text: str) -> str:
     """Code points in place of the rare characters that would be empty boxes."""
-    known = desk.bench.fonts.file_of
+    known = desk.services.fonts.file_of
     return _RARE.sub(
         lambda found: found[0] if found[0] in known else f"[{codepoints(found[0])}]", text
     )
@@ -30,24 +31,24 @@ def legible(desk: Desk, text: str) -> str:
 
 def plain(desk: Desk, ids: str) -> str:
     try:
-        return legible(desk, str(desk.bench.dictionary.plain(parse(ids))))
+        return legible(desk, str(desk.services.dictionary.plain(parse(ids))))
     except IdsError:
         return ids
 
 
-def picture(image: Image.Image, alt: str) -> Html:
+def picture(image: Image.Image, alt: str) -> Markup:
     return tag("img.tile", src=data_uri(png(image)), alt=alt)
 
 
-def glyph_tile(desk: Desk, ink: Image.Image | None, size: int) -> Html:
+def glyph_tile(desk: Desk, ink: Image.Image | None, size: int) -> Markup:
     if ink is None:
         return tag("div.tile.words", desk.say("verdict.unreadable"))
     return picture(framed(ink, size), desk.say("focus.glyph"))
 
 
-def answer_tile(desk: Desk, answer: Answer, size: int) -> Html:
+def answer_tile(desk: Desk, answer: Answer, size: int) -> Markup:
     """A character drawn as the glyph is. Where it cannot be, its code point and IDS."""
-    if ink := desk.bench.fonts.ink(answer.char):
+    if ink := desk.services.fonts.ink(answer.char):
         return picture(framed(ink, size), answer.char)
     note = tag("small", codepoints(answer.char) or desk.say(f"status.{answer.status}"))
     hint = desk.say("focus.no_font") if answer.char else ""
@@ -56,7 +57,7 @@ def answer_tile(desk: Desk, answer: Answer, size: int) -> Html:
     )
 
 
-def links(char: str) -> Html:
+def links(char: str) -> Markup:
     targets = {
         "zi.tools": f"https://zi.tools/zi/{quote(char[0])}",
         "GlyphWiki": f"https://glyphwiki.org/wiki/u{ord(char[0]):04x}",
@@ -70,8 +71,8 @@ def links(char: str) -> Html:
     )
 
 
-def tree(desk: Desk, root: Part) -> Html:
-    def branch(part: Part) -> Html:
+def tree(desk: Desk, root: Part) -> Markup:
+    def branch(part: Part) -> Markup:
         label, differs = [part.token], part.differs
         if part.opened:  # A character and its operator share a node.
             part = part.parts[0]
@@ -82,13 +83,13 @@ def tree(desk: Desk, root: Part) -> Html:
     return tag("ul.tree", branch(root))
 
 
-def panel(title: str, rows: Iterable[Html], name: str = "") -> Html:
+def panel(title: str, rows: Iterable[Markup], name: str = "") -> Markup:
     return tag(f"section.{name}", tag("header", title), *rows)
 
 
-def status_line(desk: Desk) -> Html:
+def status_line(desk: Desk) -> Markup:
     """Progress at a glance, and what the last key did."""
-    done, say = progress(desk.bench.database), desk.say
+    done, say = progress(desk.services.database), desk.say
     counts = {
         "verified": sum(done.statuses[status] for status in VERIFIED),
         "agreed": done.agreed,

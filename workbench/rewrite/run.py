@@ -18,9 +18,9 @@ from db.database import Database
 from db.intake import source_at
 from db.mappings import mappings, stranded
 from db.records import Answer, Standing, Status, Use
-from workbench.fonts import Fonts
+from workbench.display.fonts import Fonts
+from workbench.display.webfont import font_face
 from workbench.sources.base import Source
-from workbench.webfont import font_face
 
 log = logging.getLogger(__name__)
 

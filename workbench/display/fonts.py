@@ -20,7 +20,6 @@ from crosscheck.files import cache_folder, replacing
 from crosscheck.unicode import unified_ideographs
 from models.normalise import BadGlyph, crop_ink
 from models.render import SYSTEM_FOLDERS, draw
-from models.training.fonts import JIGMO as JIGMO_FACE
 
 log = logging.getLogger(__name__)
 JIGMO = Download(
@@ -79,14 +78,6 @@ def find_fonts(given: Sequence[Path]) -> Fonts:
     if fonts.lacking() and (folder := fetch_jigmo()):
         fonts.add(folder / name for name in _JIGMO_FILES)
     return fonts
-
-
-def training_folders(given: Sequence[Path]) -> list[Path]:
-    """Where to look for the training typefaces. Only Jigmo has every character."""
-    folders = [*SYSTEM_FOLDERS, *(path if path.is_dir() else path.parent for path in given)]
-    if not JIGMO_FACE.files(folders) and (jigmo := fetch_jigmo()):
-        folders.append(jigmo)
-    return folders
 
 
 def fetch_jigmo() -> Path | None:

@@ -1,0 +1,34 @@
+"""From cropped ink to the tensors that the networks take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from models.architecture import Architecture
+from models.normalise import fit
+
+
+def to_input(grey: Tensor) -> Tensor:
+    """(N, size, size) bytes to (N, 1, size, size) in [-1, 1]."""
+    return grey[:, None].float() / 127.5 - 1
+
+
+def stack(inks: Sequence[Image.Image], architecture: Architecture, device: torch.device) -> Tensor:
+    """Cropped ink to a network's input."""
+    grey = np.stack([np.asarray(fit(ink, architecture.size, architecture.box)) for ink in inks])
+    return to_input(torch.from_numpy(grey).to(device))
+
+
+def positions(pixels: Tensor, architecture: Architecture) -> list[Tensor]:
+    """The images as they are, and with their ink moved through the margin into each corner.
+
+    An encoder's strides make it miss in one position what it sees in another.
+    """
+    margin = (architecture.size - architecture.box) // 2
+    return [pixels, *(pixels.roll(way, (2, 3)) for way in product((-margin, margin), repeat=2))]

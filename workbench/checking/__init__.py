@@ -1,0 +1,1 @@
+"""From a source's pictures to stored verdicts."""

@@ -1,0 +1,1 @@
+"""Showing glyphs and rare characters to people: fonts, pictures and HTML."""

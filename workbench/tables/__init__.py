@@ -1,0 +1,1 @@
+"""Mapping tables: reading them, and importing or auditing what they say."""
