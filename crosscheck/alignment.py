@@ -1,62 +1,20 @@
-"""Line two trees up: the path that shows they are the same, or the one place where they differ."""
+"""Line up two trees that are not the same, and find the one place where their paths part."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from crosscheck.conventions import FOLD_OF
 from crosscheck.matcher import Matcher
 from crosscheck.notation import Node, spell
+from crosscheck.paths import Branch, Difference, Kind, Paths
 
 _BUDGET = 400
 """Steps of search for one difference. Past it, the best one found so far stands."""
 
-Kind = Literal["component", "operator", "order", "extra", "missing", "notation"]
 Address = tuple[int, ...]
 """A side (0 or 1), then the operand taken at each level."""
-
-
-@dataclass(frozen=True)
-class Difference:
-    """What the first tree has (`ours`) where the second has `theirs`."""
-
-    kind: Kind
-    ours: str
-    theirs: str
-
-
-@dataclass(frozen=True)
-class Part:
-    """A node of a decomposition path. A character that was opened has its sequence as one part."""
-
-    token: str
-    parts: tuple[Part, ...] = ()
-    opened: bool = False
-    differs: bool = False
-
-    def written(self, depth: int) -> str:
-        """The IDS, with characters opened `depth` times."""
-        if self.opened:
-            return self.parts[0].written(depth - 1) if depth else self.token
-        return self.token + "".join(part.written(depth) for part in self.parts)
-
-    @property
-    def depth(self) -> int:
-        return self.opened + max((part.depth for part in self.parts), default=0)
-
-    @property
-    def steps(self) -> list[str]:
-        """The path as text: 湖, ⿰氵胡, ⿰氵⿰古月."""
-        return [self.written(depth) for depth in range(self.depth + 1)]
-
-
-@dataclass(frozen=True)
-class Alignment:
-    ours: Part
-    theirs: Part
-    difference: Difference | None = None
 
 
 class _Item(NamedTuple):
@@ -84,22 +42,14 @@ class _Finding:
 
 
 class Aligner:
-    """One comparison. The matcher says what is the same; this finds out how."""
+    """One comparison. The matcher says which parts are the same."""
 
     def __init__(self, matcher: Matcher, ours: Node, theirs: Node) -> None:
         self._matcher = matcher
         self._roots = _Item((0,), ours), _Item((1,), theirs)
         self._budget = _BUDGET
 
-    def path(self, root_sequences: Sequence[Node] = ()) -> Alignment:
-        """Open both trees until they read alike. They must be the same in the matcher's tier."""
-        ours, theirs = self._roots
-        own = (_open(theirs, tree) for tree in root_sequences if tree != theirs.node)
-        if found := self._best_opening(own, ours.node):
-            return self._alignment(found[0] | self._prove(ours, found[1]))
-        return self._alignment(self._prove(ours, theirs))
-
-    def difference(self) -> Alignment:
+    def difference(self) -> Paths:
         """Find the smallest single difference; there is none if the trees differ in several places."""
         ours, theirs = self._roots
         found = (
@@ -109,38 +59,30 @@ class Aligner:
             for finding in self._within(a, b)
         )
         if best := min(found, key=lambda finding: finding.cost, default=None):
-            return self._alignment(best.opened, best)
+            return self._paths(best.opened, best)
         opened, _ = next(self._as_trees(theirs), ({}, theirs))
-        return self._alignment(opened)
+        return self._paths(opened)
 
-    def _alignment(self, opened: dict[Address, Node], finding: _Finding | None = None) -> Alignment:
+    def _paths(self, opened: dict[Address, Node], finding: _Finding | None = None) -> Paths:
         marked = {item.address for item in finding.marked} if finding else set()
 
-        def part(item: _Item) -> Part:
+        def part(item: _Item) -> Branch:
             tree = opened.get(item.address)
             below = [_Item((*item.address, 0), tree)] if tree else item.operands
-            return Part(
+            return Branch(
                 item.node.token, tuple(map(part, below)), bool(tree), item.address in marked
             )
 
-        return Alignment(
-            part(self._roots[0]), part(self._roots[1]), finding.difference if finding else None
+        return Paths(
+            part(self._roots[0]),
+            part(self._roots[1]),
+            False,
+            finding.difference if finding else None,
         )
 
     def _openings(self, item: _Item) -> Iterator[_Opening]:
         for tree in self._matcher.expansions(item.node.head) if item.node.is_character else ():
             yield _open(item, tree)
-
-    def _best_opening(self, openings: Iterable[_Opening], other: Node) -> _Opening | None:
-        """Of the sequences that are the same as `other`, the one most like it."""
-        return max(
-            (opening for opening in openings if self._matcher.same(opening[1].node, other)),
-            key=lambda found: (
-                found[1].node == other,
-                self._matcher.same_parts(found[1].node, other),
-            ),
-            default=None,
-        )
 
     def _as_trees(self, item: _Item) -> Iterator[_Opening]:
         return self._openings(item) if item.node.is_character else iter([({}, item)])
@@ -160,33 +102,6 @@ class Aligner:
                     parts = self._flat(direction, item)
                     longer = parts + run[1:] if end == 0 else run[:-1] + parts
                     yield (opened, longer, b) if run is a else (opened, a, longer)
-
-    def _prove(self, a: _Item, b: _Item) -> dict[Address, Node]:
-        if a.node == b.node or b.node.token in FOLD_OF.get(a.node.token, ()):
-            return {}
-        for leaf, other in ((b, a), (a, b)):
-            if found := self._best_opening(self._openings(leaf), other.node):
-                return found[0] | self._prove(found[1], other)
-        direction = self._matcher.direction(a.node)
-        if direction and direction == self._matcher.direction(b.node):
-            return self._prove_run(direction, self._flat(direction, a), self._flat(direction, b))
-        pairs = zip(a.operands, b.operands, strict=True) if a.node.token == b.node.token else ()
-        return {address: tree for pair in pairs for address, tree in self._prove(*pair).items()}
-
-    def _prove_run(self, direction: str, a: list[_Item], b: list[_Item]) -> dict[Address, Node]:
-        def same(ours: list[_Item], theirs: list[_Item]) -> bool:
-            return self._matcher.same_run(
-                direction, [x.node for x in ours], [y.node for y in theirs]
-            )
-
-        if not a or not b:
-            return {}
-        if self._matcher.same(a[0].node, b[0].node) and same(a[1:], b[1:]):
-            return self._prove(a[0], b[0]) | self._prove_run(direction, a[1:], b[1:])
-        for opened, ours, theirs in self._regroupings(direction, a, b, 0):
-            if same(ours, theirs):
-                return opened | self._prove_run(direction, ours, theirs)
-        return {}
 
     def _between(self, a: _Item, b: _Item) -> Iterator[_Finding]:
         """Ways to tell two operands apart: as wholes, or inside unless both have names."""

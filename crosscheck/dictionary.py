@@ -8,17 +8,19 @@ import marshal
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from crosscheck.alignment import Aligner, Alignment
+from crosscheck.alignment import Aligner
 from crosscheck.conventions import clean, clean_char
 from crosscheck.files import cache_folder, replacing
 from crosscheck.graph import Graph
 from crosscheck.index import Index, compile_index, number_tree
 from crosscheck.matcher import Matcher, Tier
 from crosscheck.notation import ARITY, IdsError, Node, parse
+from crosscheck.paths import Branch, Paths
+from crosscheck.proof import Proof, Prover
 from crosscheck.rows import DictionaryError, split_rows
 
 UNKNOWN = "？"
@@ -70,7 +72,11 @@ class Dictionary:
             dictionary = cls(text, path.name)
         except UnicodeDecodeError:
             raise DictionaryError(f"cannot use the dictionary {path}: it is not UTF-8") from None
-        except (OSError, lzma.LZMAError, DictionaryError) as error:
+        except (EOFError, lzma.LZMAError):
+            raise DictionaryError(
+                f"cannot use the dictionary {path}: it is truncated or damaged"
+            ) from None
+        except (OSError, DictionaryError) as error:
             cause = getattr(error, "strerror", None) or error
             raise DictionaryError(f"cannot use the dictionary {path}: {cause}") from None
         with suppress(OSError):
@@ -86,16 +92,21 @@ class Dictionary:
     def lookup(self, ids: str) -> set[str]:
         """The characters that `ids` describes."""
         try:
-            return set(self.match(parse(ids)).described)
+            tree = parse(ids)
         except IdsError:
             return set()
+        # The index finds the candidates, and the graph has the last word.
+        return {c for c in self.match(tree).described if self._prove(self.prepare(tree), Node(c))}
 
     def equivalent(self, first: str, second: str) -> bool:
         """Whether two IDS describe one character, encoded or not."""
         try:
-            return self.same(parse(first), parse(second))
+            a, b = parse(first), parse(second)
         except IdsError:
             return False
+        if a.is_character != b.is_character:
+            return self.describes(*((second, first) if a.is_character else (first, second)))
+        return self.same(a, b)
 
     # The rest serves gaiji's other packages, and may change between releases.
 
@@ -137,19 +148,27 @@ class Dictionary:
             return first == second
         return self._matchers[tier].same(first, second)
 
-    def align(self, ours: Node, theirs: Node) -> Alignment:
-        """The path that shows two trees to be the same, or else their one difference."""
-        same = self.same(ours, theirs)
-        ours, theirs = self.prepare(ours), self.prepare(theirs)
-        own = [sequence.tree for sequence in self.graph.decompositions(theirs.token)]
-        for tier in _DESCRIBING if same else ():
-            matcher = self._matchers[tier]
-            if any(matcher.same(ours, tree) for tree in [theirs, *own]):
-                return Aligner(matcher, ours, theirs).path(own)
-        # 高 and 髙 are the same in the later tiers, and only the first can tell them apart.
-        alike = self._matchers[Tier.CONVENTION].same(ours, theirs)
-        tier = Tier.EXACT if alike else Tier.CONVENTION
-        return Aligner(self._matchers[tier], ours, theirs).difference()
+    def paths(self, ours: Node, theirs: Node) -> Paths:
+        """The graph's paths from two trees: to the expansion that they share, or to where they part."""
+        a, b = self.prepare(ours), self.prepare(theirs)
+        if proof := self.same(ours, theirs) and self._prove(a, b):
+            found = Paths(*proof, meet=True)
+        else:
+            # 高 and 髙 are the same in the later tiers, and only the first can tell them apart.
+            alike = self._matchers[Tier.CONVENTION].same(a, b)
+            found = Aligner(
+                self._matchers[Tier.EXACT if alike else Tier.CONVENTION], a, b
+            ).difference()
+        return replace(
+            found, ours=_as_given(ours, a, found.ours), theirs=_as_given(theirs, b, found.theirs)
+        )
+
+    def _prove(self, ours: Node, theirs: Node) -> Proof | None:
+        """In the strictest tier that has a proof."""
+        proofs = (
+            Prover(self.graph, self._matchers[tier]).prove(ours, theirs) for tier in _DESCRIBING
+        )
+        return next(filter(None, proofs), None)
 
     def sequence(self, char: str) -> str:
         """A character's first sequence, or nothing if the dictionary has no row for it."""
@@ -201,6 +220,11 @@ class Dictionary:
         if marked := _MARKED_CHAR.fullmatch(node.mark):
             return Node(marked[1])
         return node._replace(children=tuple(map(self._marks_as_characters, node.children)))
+
+
+def _as_given(given: Node, prepared: Node, path: Branch) -> Branch:
+    """A path that starts with the tree as it was written, if the dictionary spells it otherwise."""
+    return path if given == prepared else Branch(str(given), (path,), opened=True)
 
 
 def _digest(text: str) -> str:

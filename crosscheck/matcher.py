@@ -70,16 +70,20 @@ class Matcher:
             return [node]
         return [part for child in node.children for part in self.flatten(direction, child)]
 
-    def _alike(self, char: str) -> Iterable[str]:
+    def alike(self, char: str) -> Iterable[str]:
+        """The character, and those that this tier takes for it."""
         return FOLD_OF.get(char, [char]) if self.tier >= Tier.CONVENTION else [char]
+
+    def is_circular(self, char: str, sequence: Node) -> bool:
+        return (char, str(sequence)) in self._index.circular
 
     def _expansions(self, char: str) -> list[Node]:
         return [
             sequence.tree
-            for alike in self._alike(char)
+            for alike in self.alike(char)
             for sequence in self._graph.decompositions(alike)
             if sequence.default or self.tier > Tier.EXACT
-            if (alike, str(sequence.tree)) not in self._index.circular
+            if not self.is_circular(alike, sequence.tree)
         ]
 
     def _labels(self, node: Node) -> frozenset[int]:
@@ -112,7 +116,7 @@ class Matcher:
 
     def _leaves(self, chars: Iterable[str]) -> set[int]:
         numbers = self._index.numbers
-        return {numbers[a,] for char in chars for a in self._alike(char) if (a,) in numbers}
+        return {numbers[a,] for char in chars for a in self.alike(char) if (a,) in numbers}
 
     def _lattice(self, direction: str, operands: tuple[Node, ...]) -> Lattice:
         """Lay operands along a line, each beside its own sequences in the same direction."""

@@ -87,8 +87,8 @@ def main() -> None:
 
     checker = Checker()
     shown = ""
-    for result in map(checker.judge, checker.pair.read([content for (_, content), *_ in glyphs])):
-        shown += f"{result.reading}{result.judgement}{result.components}"
+    for checked in map(checker.judge, checker.pair.read([content for (_, content), *_ in glyphs])):
+        shown += f"{checked.reading}{checked.result}{checked.components}"
     fonts = Fonts(installed(name) for name in ("HanaMinA.ttf", "HanaMinB.ttf"))
     (DEMO / "characters.woff").write_bytes(
         web_font(fonts, (char for char in shown if char > "\u2e7f"))

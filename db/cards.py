@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from crosscheck.fusion import Suggestion
 from crosscheck.reading import Reading
-from crosscheck.verdict import Judgement, Reason, Verdict
+from crosscheck.result import Reason, Result, Verdict
 from db.database import Database
 from db.decisions import entry_of
 from db.engine import chunks
@@ -24,7 +24,7 @@ class Card:
     revision: int
     content: bytes
     reading: Reading
-    judgement: Judgement
+    result: Result
     uses: int
     standing: Standing | None
     claim: Claim | None
@@ -74,7 +74,7 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
             row.revision,
             row.content,
             Reading.from_dict(row.reading),
-            Judgement(
+            Result(
                 Verdict(row.verdict),
                 Reason(**row.reason),
                 tuple(Suggestion(**s) for s in row.suggestions),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from crosscheck.fusion import Suggestion
-from crosscheck.verdict import Verdict
+from crosscheck.result import Verdict
 from db.cards import Standings
 from db.database import Database
 from db.engine import chunks

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from crosscheck.verdict import Verdict
+from crosscheck.result import Verdict
 from db.database import Database
 from db.engine import chunks
 from db.schema import glyphs, results

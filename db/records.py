@@ -9,7 +9,8 @@ from crosscheck import Dictionary, parse
 from crosscheck.conventions import clean_char
 from crosscheck.fusion import Calibration
 from crosscheck.reading import Reading
-from crosscheck.verdict import Judgement, judge
+from crosscheck.result import Result
+from crosscheck.verdict import judge
 
 
 class Status(StrEnum):
@@ -50,11 +51,11 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Result:
-    """A reading, its judgement, and what searching needs to know of them."""
+class Checked:
+    """A reading, its result, and what searching needs to know of them."""
 
     reading: Reading
-    judgement: Judgement
+    result: Result
     agree_at: float
     dictionary: str
     plain_ids: str = ""
@@ -69,15 +70,15 @@ class Result:
         dictionary: Dictionary,
         calibration: Calibration | None,
         agree_at: float,
-    ) -> Result:
-        judgement = judge(reading, dictionary, calibration, agree_at)
-        if not judgement.suggestions:
-            return cls(reading, judgement, agree_at, dictionary.version)
-        best, first = judgement.suggestions[0], parse(reading.ids[0].ids)
+    ) -> Checked:
+        result = judge(reading, dictionary, calibration, agree_at)
+        if not result.suggestions:
+            return cls(reading, result, agree_at, dictionary.version)
+        best, first = result.suggestions[0], parse(reading.ids[0].ids)
         parts = dictionary.graph.components([*first.components(), *best.char])
         return cls(
             reading,
-            judgement,
+            result,
             agree_at,
             dictionary.version,
             best.ids and str(dictionary.plain(parse(best.ids))),

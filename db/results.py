@@ -11,7 +11,7 @@ from crosscheck.fusion import Calibration
 from crosscheck.reading import Reading
 from db.database import Database
 from db.engine import chunks
-from db.records import Result
+from db.records import Checked
 from db.schema import glyphs, images, models, results
 from db.summary import refresh
 
@@ -65,31 +65,31 @@ def register_models(database: Database, version: str, calibration: Calibration |
 
 
 def store_results(
-    database: Database, found: Mapping[int, Result], weights: str | None = None
+    database: Database, found: Mapping[int, Checked], weights: str | None = None
 ) -> None:
     """Replace the glyphs' results. Without `weights`, the readings are the stored ones."""
     rows = [
         {
             "glyph_id": glyph_id,
-            "reading": result.reading.to_dict(),
-            "reason": vars(result.judgement.reason),
-            "suggestions": list(map(vars, result.judgement.suggestions)),
-            "plain_ids": result.plain_ids,
-            "agree_at": result.agree_at,
-            "dictionary": result.dictionary,
+            "reading": checked.reading.to_dict(),
+            "reason": vars(checked.result.reason),
+            "suggestions": list(map(vars, checked.result.suggestions)),
+            "plain_ids": checked.plain_ids,
+            "agree_at": checked.agree_at,
+            "dictionary": checked.dictionary,
         }
-        for glyph_id, result in found.items()
+        for glyph_id, checked in found.items()
     ]
     summaries = [
         {
             "glyph": glyph_id,
-            "verdict": result.judgement.verdict.value,
-            "confidence": result.judgement.confidence,
-            "candidates": "".join(candidate.char for candidate in result.reading.unicode),
-            "components": result.components,
-            "structure": result.structure,
+            "verdict": checked.result.verdict.value,
+            "confidence": checked.result.confidence,
+            "candidates": "".join(candidate.char for candidate in checked.reading.unicode),
+            "components": checked.components,
+            "structure": checked.structure,
         }
-        for glyph_id, result in found.items()
+        for glyph_id, checked in found.items()
     ]
     these = results.c.glyph_id.in_(found)
     with database.write() as connection:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, and_, delete, exists, false, func, insert, or_, select, update
 
-from crosscheck.verdict import Verdict
+from crosscheck.result import Verdict
 from db.database import Database
 from db.engine import chunks
 from db.schema import glyphs, occurrences, settings

@@ -56,7 +56,7 @@ def parse(kind, content, folder):
         if kind == "ids":
             tree = parse_ids(text)
             parse_ids(str(small.plain(tree)))
-            small.align(tree, parse_ids("湖"))
+            small.paths(tree, parse_ids("湖"))
             search(small, text)
         elif kind == "rows":
             dictionary = Dictionary(text)

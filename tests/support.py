@@ -14,11 +14,11 @@ from PIL import Image
 
 from crosscheck.fusion import Suggestion
 from crosscheck.reading import CharCandidate, IdsCandidate, Reading
-from crosscheck.verdict import Judgement, Reason, Verdict
+from crosscheck.result import Reason, Result, Verdict
 from db import intake, results
 from db.cards import cards
 from db.decisions import decide
-from db.records import Answer, Decision, Picture, Result, Status, Use
+from db.records import Answer, Checked, Decision, Picture, Status, Use
 from workbench.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -98,10 +98,10 @@ def picture(file, number, uses=None):
 
 
 def result(verdict="weak", char="明", ids="⿰日月", confidence=0.9):
-    judgement = Judgement(
+    result = Result(
         Verdict(verdict), Reason("unsure", {"char": char}), (Suggestion(char, ids, confidence),)
     )
-    return Result(reading({ids: -0.1}, {char: 0.9}), judgement, 0.98, "test", ids, ids[1:], char)
+    return Checked(reading({ids: -0.1}, {char: 0.9}), result, 0.98, "test", ids, ids[1:], char)
 
 
 def stock(database, pictures, found=None, source="images"):

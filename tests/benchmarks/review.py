@@ -46,16 +46,16 @@ def build(count):
             content,
             replace(
                 found,
-                judgement=replace(
-                    found.judgement,
+                result=replace(
+                    found.result,
                     suggestions=tuple(
-                        replace(s, probability=0.2) for s in found.judgement.suggestions
+                        replace(s, probability=0.2) for s in found.result.suggestions
                     ),
                 ),
             ),
         )
         for content, found in pairs
-        if found.judgement.suggestions
+        if found.result.suggestions
     ]
     with Database("gaiji.db", create=True) as database:
         source = intake.register_source(database, "/images", "images")

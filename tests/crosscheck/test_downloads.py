@@ -9,7 +9,7 @@ import pytest
 from crosscheck import locate
 from crosscheck.downloads import Download
 from tests.support import DEMO
-from workbench import fonts
+from workbench.display import fonts
 
 ROWS = "明\t⿰日月\n".encode()
 

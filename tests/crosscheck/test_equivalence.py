@@ -2,39 +2,17 @@ import random
 from functools import cache
 from itertools import product
 
-import networkx as nx
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from crosscheck import graph, parse
 from crosscheck.index import RUNS
 from crosscheck.matcher import Tier
-from crosscheck.notation import Node
 from crosscheck.search import search
 from crosscheck.spelling import respell
 from crosscheck.unicode import unified_ideographs
 from tests.support import read_tsv
-
-
-def rewritten(dictionary, node, rng, inside=(), chance=0.5):
-    """The same structure, with components expanded and runs bracketed at random."""
-    if node.is_character:
-        own = [s.tree for s in dictionary.graph.decompositions(node.head) if s.default]
-        if own and node.head not in inside and rng.random() < chance:
-            return rewritten(dictionary, rng.choice(own), rng, (*inside, node.head), chance * 0.7)
-        return node
-    node = node._replace(
-        children=tuple(rewritten(dictionary, c, rng, inside, chance) for c in node.children)
-    )
-    matcher = dictionary.matcher(Tier.EXACT)
-    if not (direction := matcher.direction(node)):
-        return node
-    run = matcher.flatten(direction, node)
-    while len(run) > 1:
-        place = rng.randrange(len(run) - 1)
-        run[place : place + 2] = [Node(direction, tuple(run[place : place + 2]))]
-    return run[0]
+from tests.trees import rewritten, small_trees
 
 
 def test_the_labelled_cases(shared, lv1):
@@ -56,7 +34,6 @@ def test_any_legal_rewriting_describes_its_character(lv1):
         tree = rewritten(lv1, rng.choice(lv1.graph.decompositions(char)).tree, rng, (char,))
         if len(tree.tokens()) < 100:
             assert lv1.describes(str(tree), char), (char, str(tree))
-            assert lv1.align(tree, Node(char)).difference is None
 
 
 def test_rewritings_of_an_unencoded_glyph_are_equivalent(embedded):
@@ -67,16 +44,6 @@ def test_rewritings_of_an_unencoded_glyph_are_equivalent(embedded):
         first, second = (str(rewritten(embedded, tree, rng)) for _ in range(2))
         assert embedded.equivalent(first, second), (first, second)
         assert not embedded.equivalent(first, f"{tree.head}{a}{c}")
-
-
-PARTS = "一十口人月氵二土士日木古林胡吅"
-small_trees = st.recursive(
-    st.sampled_from(PARTS).map(Node),
-    lambda below: st.builds(
-        lambda op, a, b: Node(op, (a, b)), st.sampled_from("⿰⿰⿱⿱⿴⿻"), below, below
-    ),
-    max_leaves=4,
-)
 
 
 @settings(max_examples=600)
@@ -139,12 +106,6 @@ def test_equivalence(small, first, second, same):
     assert small.equivalent(first, second) == small.equivalent(second, first) == same
 
 
-def test_the_path_opens_both_sides_until_they_read_alike(small):
-    path = small.align(parse("⿰沽月"), Node("湖"))
-    assert path.ours.steps == ["⿰沽月", "⿰⿰氵古月"]
-    assert path.theirs.steps == ["湖", "⿰氵胡", "⿰氵⿰古月"]
-
-
 @pytest.mark.parametrize(
     ("ids", "char", "difference"),
     [
@@ -160,7 +121,7 @@ def test_the_path_opens_both_sides_until_they_read_alike(small):
     ],
 )
 def test_the_one_difference_is_named(small, ids, char, difference):
-    found = small.align(parse(ids), parse(char)).difference
+    found = small.paths(parse(ids), parse(char)).difference
     assert (found and (found.kind, found.ours, found.theirs)) == difference
 
 
@@ -169,7 +130,7 @@ def test_naming_a_difference_has_a_budget(lv1, monkeypatch):
 
     calls, original = [], Aligner._within_run
     monkeypatch.setattr(Aligner, "_within_run", lambda *a: calls.append(1) or original(*a))
-    lv1.align(parse("⿱三" * 46 + "鬱"), parse("⿱意" * 46 + "靈"))
+    lv1.paths(parse("⿱三" * 46 + "鬱"), parse("⿱意" * 46 + "靈"))
     assert 0 < len(calls) <= 401
 
 
@@ -190,11 +151,6 @@ def test_plain_ids(small, ids, plain):
 def test_respelling_uses_the_components_that_people_use(small):
     assert respell(small, "⿰⿰土月月", "堋") == "⿰土朋"
     assert respell(small, "⿰⿰口木木", "") == "⿰口林"
-
-
-def test_the_graph_links_characters_to_their_components(small):
-    graph = small.graph.whole()
-    assert [n for n in nx.shortest_path(graph, "湖", "十") if isinstance(n, str)] == [*"湖胡古十"]
 
 
 @pytest.mark.parametrize(

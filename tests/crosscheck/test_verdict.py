@@ -65,8 +65,8 @@ SURE = {"⿰日月": -0.001}
     ],
 )
 def test_verdicts(small, found, verdict, reason):
-    judgement = judge(found, small)
-    assert (judgement.verdict, str(judgement.reason)) == (verdict, reason)
+    result = judge(found, small)
+    assert (result.verdict, str(result.reason)) == (verdict, reason)
 
 
 def test_a_stricter_threshold_sends_more_to_editors(small):

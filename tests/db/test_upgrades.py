@@ -55,9 +55,7 @@ def test_a_database_of_each_released_schema_opens_whole(gaiji, revision):
         {name: row[name] for name in old} for row, old in zip(rows, expected, strict=True)
     ] == expected
     with Database("gaiji.db") as database:
-        assert all(
-            card.content and card.judgement.reason for card in cards(database, range(1, 100))
-        )
+        assert all(card.content and card.result.reason for card in cards(database, range(1, 100)))
         assert any(entry.undoes for entry in history(database, 1))
     assert "rechecked" in gaiji("recheck").err
 

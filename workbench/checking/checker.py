@@ -13,7 +13,7 @@ from crosscheck import Dictionary
 from crosscheck.locate import find_dictionary
 from crosscheck.reading import Reading
 from crosscheck.verdict import AGREE_AT
-from db.records import Picture, Result
+from db.records import Checked, Picture
 from models.folder import ModelChoice
 from workbench.checking.workers import cores, in_parallel, workers
 
@@ -50,14 +50,14 @@ class Checker:
         gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.
         return pair
 
-    def judge(self, reading: Reading) -> Result:
-        return Result.of(reading, self.dictionary, self.pair.calibration, self.agree_at)
+    def judge(self, reading: Reading) -> Checked:
+        return Checked.of(reading, self.dictionary, self.pair.calibration, self.agree_at)
 
-    def check(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> Iterator[dict[T, Result]]:
+    def check(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> Iterator[dict[T, Checked]]:
         """Results for batches of images, each given as its bytes and any problem already known."""
         pair = self.pair
 
-        def run(batch: dict[T, tuple[bytes, str]]) -> dict[T, Result]:
+        def run(batch: dict[T, tuple[bytes, str]]) -> dict[T, Checked]:
             readings = pair.read([content for content, _ in batch.values()])
             return {
                 key: self.judge(Reading(problem=problem) if problem else reading)

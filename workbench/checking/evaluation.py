@@ -11,10 +11,10 @@ from pathlib import Path
 from crosscheck import Dictionary
 from crosscheck.conventions import clean_char
 from crosscheck.errors import GaijiError
+from crosscheck.result import Verdict
 from crosscheck.unicode import unified_ideographs
-from crosscheck.verdict import Verdict
 from db.engine import chunks
-from db.records import Result
+from db.records import Checked
 from models.training import fonts
 from models.training.bank import drawings
 from models.training.repertoire import is_for_evaluation
@@ -45,19 +45,19 @@ class Score:
     """By the upper end of a band of confidence: glyphs, summed confidence, right first suggestions."""
     wrongly_agreed: list[str] = field(default_factory=list)
 
-    def add(self, label: Label, result: Result, dictionary: Dictionary) -> None:
-        char, judgement = clean_char(label.char), result.judgement
+    def add(self, label: Label, checked: Checked, dictionary: Dictionary) -> None:
+        char, result = clean_char(label.char), checked.result
 
         def fits(ids: str) -> bool:
             return dictionary.equivalent(ids, char or label.ids)
 
-        ids = [fits(candidate.ids) for candidate in result.reading.ids]
-        chars = [candidate.char == char for candidate in result.reading.unicode]
+        ids = [fits(candidate.ids) for candidate in checked.reading.ids]
+        chars = [candidate.char == char for candidate in checked.reading.unicode]
         suggested = [
-            s.char == char if char else not s.char and fits(s.ids) for s in judgement.suggestions
+            s.char == char if char else not s.char and fits(s.ids) for s in result.suggestions
         ]
-        agreed = judgement.verdict == Verdict.AGREE
-        self.verdicts[judgement.verdict] += 1
+        agreed = result.verdict == Verdict.AGREE
+        self.verdicts[result.verdict] += 1
         self.counts.update(
             glyphs=1,
             labelled=bool(char or label.ids),
@@ -72,10 +72,10 @@ class Score:
         )
         if agreed and not suggested[0]:
             self.wrongly_agreed.append(
-                f"{label.name}: {char or label.ids} read as {judgement.suggestions[0].char}"
+                f"{label.name}: {char or label.ids} read as {result.suggestions[0].char}"
             )
-        band = self.reliability[next(top for top in _BINS if judgement.confidence < top)]
-        for place, amount in enumerate((1, judgement.confidence, any(suggested[:1]))):
+        band = self.reliability[next(top for top in _BINS if result.confidence < top)]
+        for place, amount in enumerate((1, result.confidence, any(suggested[:1]))):
             band[place] += amount
 
 
@@ -86,8 +86,8 @@ def evaluate(samples: Iterable[tuple[Label, bytes]], checker: Checker) -> dict[s
         {label: (content, "") for label, content in chunk} for chunk in chunks(iter(samples), BATCH)
     )
     for results in checker.check(batches):
-        for label, result in results.items():
-            scores["encoded" if label.char else "unencoded"].add(label, result, checker.dictionary)
+        for label, checked in results.items():
+            scores["encoded" if label.char else "unencoded"].add(label, checked, checker.dictionary)
     return dict(sorted(scores.items()))
 
 

@@ -10,7 +10,7 @@ from db import intake, results
 from db.database import Database
 from db.engine import chunks
 from db.mappings import mappings
-from db.records import Result, Status
+from db.records import Checked, Status
 from workbench.checking.checker import BATCH, BATCH_BYTES, Checker, picture_batches
 from workbench.sources.base import Source
 
@@ -50,13 +50,13 @@ def recheck(database: Database, dictionary: Dictionary, agree_at: float | None) 
     """Judge the stored readings again. Yields, for each glyph, whether its verdict changed."""
     for chunk in chunks(results.readings(database, results.read_glyphs(database))):
         found = {
-            stored.glyph_id: Result.of(
+            stored.glyph_id: Checked.of(
                 stored.reading, dictionary, stored.calibration, agree_at or stored.agree_at
             )
             for stored in chunk
         }
         results.store_results(database, found)
-        yield from (found[stored.glyph_id].judgement.verdict != stored.verdict for stored in chunk)
+        yield from (found[stored.glyph_id].result.verdict != stored.verdict for stored in chunk)
 
 
 def now_encoded(database: Database, dictionary: Dictionary) -> Iterator[tuple[str, str, str, str]]:

@@ -13,7 +13,7 @@ from workbench.cli import options
 from workbench.cli.output import bar, line, plural, some, tally, warn
 
 if TYPE_CHECKING:
-    from db.records import Result
+    from db.records import Checked
     from workbench.checking.checker import Checker
     from workbench.sources.base import Source
 
@@ -50,7 +50,7 @@ def run_check(
     every_image: bool = False,
     name: str = "",
 ) -> int:
-    from crosscheck.verdict import Verdict
+    from crosscheck.result import Verdict
     from db.database import Database
     from db.progress import progress, verdicts_of
     from db.results import unread
@@ -125,34 +125,36 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
         for batch in picture_batches(folder.pictures(), BATCH)
     )
     for results in checker.check(batches) if folders else ():
-        for file, result in results.items():
-            judgement = result.judgement
+        for file, checked in results.items():
+            result = checked.result
             if as_json:
-                click.echo(json.dumps({"file": file, **_as_json(result)}, ensure_ascii=False))
+                click.echo(json.dumps({"file": file, **_as_json(checked)}, ensure_ascii=False))
             else:
-                char = next((suggestion.char for suggestion in judgement.suggestions), "")
+                char = next((suggestion.char for suggestion in result.suggestions), "")
                 line(
                     file,
-                    judgement.verdict,
+                    result.verdict,
                     char,
-                    result.plain_ids,
-                    f"{judgement.confidence:.3f}",
-                    judgement.reason,
+                    checked.plain_ids,
+                    f"{result.confidence:.3f}",
+                    result.reason,
                 )
     return int(bool(absent))
 
 
-def _as_json(result: Result) -> dict[str, Any]:
+def _as_json(checked: Checked) -> dict[str, Any]:
     from crosscheck.unicode import codepoints
 
-    reading, judgement = result.reading, result.judgement
+    reading, result = checked.reading, checked.result
+    ours, theirs = result.paths.steps() if result.paths else ([], [])
     return {
-        "verdict": judgement.verdict,
-        "reason": str(judgement.reason),
-        "confidence": judgement.confidence,
-        "suggestions": list(map(vars, judgement.suggestions)),
+        "verdict": result.verdict,
+        "reason": str(result.reason),
+        "confidence": result.confidence,
+        "suggestions": list(map(vars, result.suggestions)),
         "ids": list(map(vars, reading.ids)),
         "unicode": [vars(c) | {"codepoint": codepoints(c.char)} for c in reading.unicode],
+        "paths": {"ids": ours, "unicode": theirs},
     }
 
 
@@ -194,7 +196,7 @@ def recheck(db: str, dictionary: Path | None, agree_at: float | None) -> None:
 @options.database
 def status(db: str) -> None:
     """Show how far the work has come."""
-    from crosscheck.verdict import Verdict
+    from crosscheck.result import Verdict
     from db.database import Database
     from db.progress import progress, provenance
     from db.queue import source_names

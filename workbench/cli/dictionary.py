@@ -39,27 +39,27 @@ def compare(ids: str, char: str, dictionary: Path | None) -> None:
     gaiji compare ⿰沽月 湖
     """
     from crosscheck.locate import find_dictionary
-    from crosscheck.verdict import Reason, describe
+    from crosscheck.result import Reason
+    from crosscheck.verdict import describe
 
     ours, theirs = _tree(ids, "IDS"), _tree(char, "CHAR")
     chosen = find_dictionary(dictionary)
-    match, alignment = chosen.match(ours), chosen.align(ours, theirs)
+    match, paths = chosen.match(ours), chosen.paths(ours, theirs)
     yes, no = (
         ("describes", "does not describe")
         if theirs.is_character
         else ("is equivalent to", "differs from")
     )
-    if chosen.same(ours, theirs):
+    if chosen.equivalent(str(ours), str(theirs)):
         click.echo(f"{ours} {yes} {theirs}{_TIERS.get(match.tier or 1, '')}")
     else:
         click.echo(f"{ours} {no} {theirs}")
-        if difference := alignment.difference:
+        if difference := paths.difference:
             click.echo(
                 Reason(difference.kind, describe(difference, chosen) | {"char": str(theirs)})
             )
-    for part in (alignment.ours, alignment.theirs):
-        if part.depth:
-            click.echo("  " + " → ".join(part.steps))
+    for steps in paths.steps():
+        click.echo("  " + " → ".join(steps))
     if others := match.described - {chosen.prepare(theirs).token}:
         click.echo(f"{ours} describes {' '.join(sorted(others))}")
 

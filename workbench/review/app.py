@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from crosscheck.errors import GaijiError
-from crosscheck.verdict import Verdict
+from crosscheck.result import Verdict
 from db import queue
 from db.queue import Filter, Order
 from db.records import Status

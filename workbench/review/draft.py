@@ -17,7 +17,7 @@ from workbench.review.offers import first_ids
 
 def begin(desk: Desk, card: Card, status: Status) -> None:
     """Open the form on the standing decision, or else on the suggestion that suits the status."""
-    encoded = next((each for each in card.judgement.suggestions if each.char), None)
+    encoded = next((each for each in card.result.suggestions if each.char), None)
     ids = (
         encoded.ids
         if encoded and status == Status.EXACT

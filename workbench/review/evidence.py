@@ -29,7 +29,7 @@ def evidence(desk: Desk, card: Card) -> Markup:
             for c in reading.ids
         )
         chars = (_row(_named(desk, c.char), f"{c.score:.2f}") for c in reading.unicode)
-        paths = desk.services.dictionary.align(
+        paths = desk.services.dictionary.paths(
             parse(reading.ids[0].ids), Node(reading.unicode[0].char)
         )
         panels += [

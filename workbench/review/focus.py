@@ -70,13 +70,13 @@ def _tiles(desk: Desk, card: Card) -> None:
 
 
 def _headline(desk: Desk, card: Card) -> Markup:
-    judgement, say = card.judgement, desk.say
-    sentence = say(f"reason.{judgement.reason.code}", **judgement.reason.values)
+    result, say = card.result, desk.say
+    sentence = say(f"reason.{result.reason.code}", **result.reason.values)
     if card.claim:
         claim = card.claim.char or card.claim.ids
         sentence = f"{say('focus.disputed', origin=card.claim.origin, claim=claim)} {sentence}"
     parts = [
-        tag(f"span.verdict.{judgement.verdict}", say(f"verdict.{judgement.verdict}")),
+        tag(f"span.verdict.{result.verdict}", say(f"verdict.{result.verdict}")),
         legible(desk, sentence),
     ]
     if standing := card.standing:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from crosscheck import IdsError, parse
-from crosscheck.alignment import Part
+from crosscheck.paths import Branch
 from crosscheck.unicode import codepoints
 from db.progress import progress
 from db.records import VERIFIED, Answer
@@ -71,10 +71,10 @@ def links(char: str) -> Markup:
     )
 
 
-def tree(desk: Desk, root: Part) -> Markup:
-    def branch(part: Part) -> Markup:
+def tree(desk: Desk, root: Branch) -> Markup:
+    def branch(part: Branch) -> Markup:
         label, differs = [part.token], part.differs
-        if part.opened:  # A character and its operator share a node.
+        while part.opened:  # A character and its operator share a node.
             part = part.parts[0]
             label.append(part.token)
         node = tag("mark" if differs or part.differs else "span", legible(desk, " ".join(label)))

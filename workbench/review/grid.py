@@ -7,8 +7,8 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
+from crosscheck.result import Verdict
 from crosscheck.unicode import codepoints
-from crosscheck.verdict import Verdict
 from db import queue
 from db.cards import Card, cards, occurrences_of
 from db.records import Answer, Status
@@ -34,7 +34,7 @@ def grid(desk: Desk) -> None:
         for card in page:
             if (answer := answers[card.id]) and st.session_state[keys[card.id]]:
                 wanted.append((card, answer))
-            elif not shared and not card.standing and card.judgement.verdict == Verdict.AGREE:
+            elif not shared and not card.standing and card.result.verdict == Verdict.AGREE:
                 # An editor doubts it, so it must stop counting as agreed.
                 wanted.append((card, Answer(Status.DEFERRED, comment=say("grid.unticked"))))
         if not wanted or desk.decide(wanted):
@@ -112,9 +112,7 @@ def _shared_answer(desk: Desk) -> Answer | None:
 
 def _cell(desk: Desk, card: Card, answer: Answer | None) -> Markup:
     tiles = [glyph_tile(desk, glyph_ink(card.content), _SIZE)]
-    caption = (
-        desk.say(f"verdict.{card.judgement.verdict}") + f" {percent(card.judgement.confidence)}"
-    )
+    caption = desk.say(f"verdict.{card.result.verdict}") + f" {percent(card.result.confidence)}"
     if answer:
         tiles.append(answer_tile(desk, answer, _SIZE))
     if card.standing:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crosscheck import IdsError
 from crosscheck.notation import FAULTS
-from crosscheck.verdict import REASONS
+from crosscheck.result import REASONS
 from workbench.answers import PROBLEMS, AnswerError
 
 LANGUAGES = {"en": "English", "zh-Hans": "简体中文", "zh-Hant": "繁體中文", "ja": "日本語"}

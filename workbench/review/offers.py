@@ -28,11 +28,11 @@ def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
         offers[:] = [other for other in offers if other.answer.substance != offer.answer.substance]
         offers.insert(place, offer)
 
-    judgement, standing = card.judgement, card.standing
-    offers = [Offer(answer(s.char, s.ids), percent(s.probability)) for s in judgement.suggestions]
-    if judgement.reason.code in ("not_han", "like_sign"):
-        sign = Answer(Status.NOT_HAN, text=judgement.reason.values["sign"])
-        put(0 if judgement.reason.code == "not_han" else 1, Offer(sign, ""))
+    result, standing = card.result, card.standing
+    offers = [Offer(answer(s.char, s.ids), percent(s.probability)) for s in result.suggestions]
+    if result.reason.code in ("not_han", "like_sign"):
+        sign = Answer(Status.NOT_HAN, text=result.reason.values["sign"])
+        put(0 if result.reason.code == "not_han" else 1, Offer(sign, ""))
     if card.claim:
         put(1, Offer(answer(card.claim.char, card.claim.ids), say("focus.claim")))
     if standing and not card.claim and standing.decision.answer.status in VERIFIED:

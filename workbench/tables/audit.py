@@ -40,7 +40,7 @@ def audit(
             card.id: card for card in cards(database, [row.glyph.glyph_id for row, _ in chunk])
         }
         for row, claim in chunk:
-            if (card := judged.get(row.glyph.glyph_id)) and card.judgement.suggestions:
+            if (card := judged.get(row.glyph.glyph_id)) and card.result.suggestions:
                 checked += 1
                 disputes += filter(None, [_dispute(dictionary, row, claim, card)])
     disputes.sort(key=lambda dispute: (-dispute.doubt, dispute.row.line))
@@ -55,7 +55,7 @@ def _dispute(dictionary: Dictionary, row: MatchedRow, claim: Answer, card: Card)
 
     The second matters among near twins, where the IDS model leans to the commoner one.
     """
-    suggestions = card.judgement.suggestions
+    suggestions = card.result.suggestions
     fitting = [each for each in suggestions if _fits(dictionary, claim, each)]
     first_char = card.reading.unicode[0].char if claim.status == Status.EXACT else None
     witnesses = [suggestions[0], *(each for each in suggestions if each.char == first_char)]
