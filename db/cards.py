@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from crosscheck.fusion import Suggestion
+from crosscheck.paths import Paths
 from crosscheck.reading import Reading
 from crosscheck.result import Reason, Result, Verdict
 from db.database import Database
-from db.decisions import entry_of
-from db.engine import chunks
-from db.records import VERIFIED, Claim, Decision, Standing, Use
-from db.schema import claims, decisions, files, glyphs, images, occurrences, results, sources
-from db.summary import needs_second
+from db.history import History, histories, narrow, spots_of
+from db.records import Claim, Spot, Standing, State, Use
+from db.schema import IN_USE, PLACES, claims, files, glyphs, images, occurrences, results, sources
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,18 @@ class Card:
     reading: Reading
     result: Result
     uses: int
+    state: State
     standing: Standing | None
+    """For the glyph as a whole."""
+    narrower: tuple[Standing, ...]
+    """For single files and occurrences that are in use."""
+    doubts: int
+    """How many of its places are doubted."""
     claim: Claim | None
+
+    @property
+    def is_contested(self) -> bool:
+        return any(standing and standing.rivals for standing in (self.standing, *self.narrower))
 
 
 @dataclass(frozen=True)
@@ -35,28 +44,11 @@ class Occurrence:
     id: int
     source: str
     file: str
+    file_id: int
     use: Use
     standing: Standing | None
-
-
-class Standings:
-    """The decisions that a set of glyph or occurrence rows point to."""
-
-    def __init__(self, connection: Connection, decision_ids: Collection[int | None]) -> None:
-        self._needs_second = needs_second(connection)
-        self._decisions: dict[int | None, Decision] = {
-            row.id: entry_of(row).decision
-            for chunk in chunks([n for n in decision_ids if n is not None])
-            for row in connection.execute(select(decisions).where(decisions.c.id.in_(chunk)))
-        }
-
-    def get(self, decision_id: int | None, seconded_by: str) -> Standing | None:
-        if (decision := self._decisions.get(decision_id)) is None:
-            return None
-        verified = decision.answer.status in VERIFIED and bool(
-            seconded_by or not self._needs_second
-        )
-        return Standing(decision, seconded_by, verified)
+    """A decision for this occurrence or its file."""
+    doubted: bool
 
 
 def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
@@ -67,10 +59,14 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
     )
     with database.read() as connection:
         rows = {row.id: row for row in connection.execute(query)}
-        standings = Standings(connection, [row.decision_id for row in rows.values()])
-    return [
-        Card(
-            row.id,
+        known = histories(connection, rows)
+        spots = spots_of(connection, narrow(known))
+
+    def card(glyph_id: int) -> Card:
+        row, history = rows[glyph_id], known[glyph_id]
+        present = [spot for spot in spots.get(glyph_id, ()) if spot.present]
+        return Card(
+            glyph_id,
             row.revision,
             row.content,
             Reading.from_dict(row.reading),
@@ -78,33 +74,52 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
                 Verdict(row.verdict),
                 Reason(**row.reason),
                 tuple(Suggestion(**s) for s in row.suggestions),
+                row.paths and Paths.from_dict(row.paths),
             ),
             row.uses,
-            standings.get(row.decision_id, row.seconded_by),
+            State(row.state),
+            history.standing,
+            tuple(dict.fromkeys(filter(None, (_narrower(history, spot) for spot in present)))),
+            sum(map(history.doubts, present)),
             Claim(row.char, row.ids, row.origin) if row.disputed else None,
         )
-        for row in (rows[glyph_id] for glyph_id in glyph_ids if glyph_id in rows)
-    ]
+
+    return [card(glyph_id) for glyph_id in glyph_ids if glyph_id in rows]
 
 
 def occurrences_of(database: Database, glyph_id: int, limit: int) -> list[Occurrence]:
-    """Those with a decision of their own come first."""
+    """Those that are doubted come first, and then those with a decision of their own."""
     query = (
         select(occurrences, files.c.path, sources.c.name)
-        .select_from(occurrences.join(files).join(sources))
-        .where(occurrences.c.glyph_id == glyph_id, occurrences.c.present)
-        .order_by(occurrences.c.decision_id.is_(None), occurrences.c.id)
+        .select_from(PLACES)
+        .where(occurrences.c.glyph_id == glyph_id, IN_USE)
     )
     with database.read() as connection:
-        rows = connection.execute(query.limit(limit)).all()
-        standings = Standings(connection, [row.decision_id for row in rows])
+        history = (known := histories(connection, [glyph_id]))[glyph_id]
+        spots = spots_of(connection, narrow(known)).get(glyph_id, [])
+        own = {spot.id: _narrower(history, spot) for spot in spots}
+        doubted = {spot.id for spot in spots if history.doubts(spot)}
+
+        def rank(number: int) -> tuple[bool, bool, int]:
+            return number not in doubted, not own.get(number), number
+
+        if spots:
+            first = sorted((spot.id for spot in spots if spot.present), key=rank)[:limit]
+            query = query.where(occurrences.c.id.in_(first))
+        rows = connection.execute(query.order_by(occurrences.c.id).limit(limit)).all()
     return [
         Occurrence(
             row.id,
             row.name,
             row.path,
+            row.file_id,
             Use(row.place, row.headword, row.context, row.alt),
-            standings.get(row.decision_id, row.seconded_by),
+            own.get(row.id),
+            row.id in doubted,
         )
-        for row in rows
+        for row in sorted(rows, key=lambda row: rank(row.id))
     ]
+
+
+def _narrower(history: History, spot: Spot) -> Standing | None:
+    return standing if (standing := history.at(spot)) is not history.standing else None

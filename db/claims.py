@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, insert, select
 
 from db.database import Database
 from db.engine import chunks
 from db.records import Claim
-from db.schema import claims, glyphs
-from db.summary import refresh
+from db.schema import claims, files, glyphs
+from db.state import refresh
 
 
 def store_claims(database: Database, disputed: Mapping[int, Claim]) -> None:
@@ -35,5 +35,19 @@ def store_claims(database: Database, disputed: Mapping[int, Claim]) -> None:
             ]
             connection.execute(delete(claims).where(claims.c.glyph_id.in_(new)))
             connection.execute(insert(claims), rows)
-            connection.execute(update(glyphs).where(glyphs.c.id.in_(new)).values(disputed=True))
             refresh(connection, new)
+
+
+def withdraw_claims(
+    database: Database, origin: str, source_ids: Collection[int], kept: Collection[int]
+) -> int:
+    """End a table's open disputes in these sources, but for the `kept` glyphs. Returns how many."""
+    within = select(files.c.glyph_id).where(files.c.source_id.in_(source_ids))
+    query = select(glyphs.c.id).join(claims).where(claims.c.origin == origin, glyphs.c.disputed)
+    with database.write() as connection:
+        found = connection.scalars(query.where(glyphs.c.id.in_(within)))
+        ended = [glyph_id for glyph_id in found if glyph_id not in kept]
+        for chunk in chunks(ended):
+            connection.execute(delete(claims).where(claims.c.glyph_id.in_(chunk)))
+        refresh(connection, ended)
+    return len(ended)

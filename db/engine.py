@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from crosscheck.errors import GaijiError
@@ -55,6 +55,16 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def revision(self) -> str | None:
+        """Its schema's, or None if it has no tables of gaiji's."""
+        with self.read() as connection:
+            tables = inspect(connection).get_table_names()
+            query = text("SELECT version_num FROM gaiji_version")
+            revision = connection.scalar(query) if "gaiji_version" in tables else None
+        if revision is None and tables and self.path:
+            raise DatabaseError(f"{self.name} is another program's database")
+        return revision and str(revision)
+
     def refuse_to_replace(self, path: Path) -> None:
         """An output must never land on the database or its log."""
         own = self.path and [Path(f"{self.path.resolve()}{end}") for end in ("", "-wal", "-shm")]
@@ -81,12 +91,28 @@ class Engine:
     def write(self) -> Iterator[Connection]:
         """The one writing transaction. What it reads stays true until it ends, so keep it short."""
         with self._connect() as connection:
-            if self.path:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                connection.execute(select(func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
+            self._take_turn(connection)
             yield connection
             connection.commit()
+
+    @contextmanager
+    def rebuild(self) -> Iterator[Connection]:
+        """`write`, for a migration. SQLite alters a table by replacing it, which foreign keys forbid."""
+        with self._connect() as connection:
+            connection.detach()  # So that it is closed afterwards, and not used again.
+            if self.path:
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            self._take_turn(connection)
+            yield connection
+            if self.path and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise DatabaseError(f"{self.name} has rows that refer to missing ones")
+            connection.commit()
+
+    def _take_turn(self, connection: Connection) -> None:
+        if self.path:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.execute(select(func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:

@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict
-from itertools import count
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
+from db import doubts
 from db.database import Database
 from db.engine import chunks
+from db.history import histories, narrow, spots_of
 from db.records import Picture
-from db.schema import decisions, files, glyphs, images, occurrences, sources
-from db.summary import refresh
+from db.schema import files, glyphs, images, occurrences
+from db.state import refresh
 
 
-def register_source(database: Database, location: str, name: str) -> int:
-    """A source is known by its `location`. Its `name` is for people, and is made unique."""
-    with database.write() as connection:
-        if known := connection.scalar(select(sources.c.id).where(sources.c.location == location)):
-            return int(known)
-        taken = set(connection.scalars(select(sources.c.name)))
-        names = (name if n == 1 else f"{name} ({n})" for n in count(1))
-        values = {"location": location, "name": next(n for n in names if n not in taken)}
-        return int(
-            connection.execute(insert(sources).values(values).returning(sources.c.id)).scalar_one()
-        )
-
-
-def source_at(database: Database, location: str) -> int | None:
+def known_glyphs(database: Database) -> dict[str, int]:
     with database.read() as connection:
-        query = select(sources.c.id).where(sources.c.location == location)
-        return connection.execute(query).scalar_one_or_none()
+        return dict(connection.execute(select(glyphs.c.sha256, glyphs.c.id)).all())
 
 
-def store_pictures(database: Database, source_id: int, pictures: Sequence[Picture]) -> set[int]:
-    """Add what is new and follow what has changed. Returns the pictures' glyphs."""
+def store_pictures(
+    database: Database,
+    source_id: int,
+    pictures: Sequence[Picture],
+    edition: Mapping[str, str] | None = None,
+) -> set[int]:
+    """Add what is new and follow what has changed. Returns the pictures' glyphs.
+
+    `edition` has the SHA-256 of every file that the source holds now, where that is known.
+    """
     with database.write() as connection:
         glyph_of = _store_glyphs(connection, pictures)
+        known = histories(connection, glyph_of.values())
+        before = spots_of(connection, narrow(known), source_id)
         file_of = _store_files(
             connection, source_id, {p.file: glyph_of[p.sha256] for p in pictures}
         )
@@ -46,8 +43,28 @@ def store_pictures(database: Database, source_id: int, pictures: Sequence[Pictur
             for picture in pictures
             for use in picture.uses
         }
-        refresh(connection, _store_occurrences(connection, file_of.values(), wanted))
+        changed = _store_occurrences(connection, file_of.values(), wanted)
+        sha256_of = {glyph_id: sha256 for sha256, glyph_id in glyph_of.items()}
+        for glyph_id, spots in spots_of(connection, changed & before.keys(), source_id).items():
+            now = doubts.present(
+                spot
+                for spot in spots
+                if edition is None or edition.get(spot.file) == sha256_of[glyph_id]
+            )
+            strays = doubts.strays(known[glyph_id], spots, doubts.present(before[glyph_id]), now)
+            doubts.mark(connection, known[glyph_id], spots, strays)
+        refresh(connection, changed)
     return set(glyph_of.values())
+
+
+def retire_others(database: Database, source_id: int, kept: Collection[str]) -> None:
+    """The source's other files leave it. Their decisions wait, in case they come back."""
+    with database.write() as connection:
+        query = select(files.c.path, files.c.id).filter_by(source_id=source_id, present=True)
+        gone = [file_id for path, file_id in connection.execute(query) if path not in kept]
+        for chunk in chunks(gone):
+            connection.execute(update(files).where(files.c.id.in_(chunk)).values(present=False))
+            refresh(connection, _store_occurrences(connection, chunk, {}))
 
 
 def _store_glyphs(connection: Connection, pictures: Sequence[Picture]) -> dict[str, int]:
@@ -70,10 +87,9 @@ def _store_files(
     query = select(files).where(files.c.source_id == source_id, files.c.path.in_(glyph_of))
     known = {row.path: row for row in connection.execute(query)}
     for row in known.values():
-        if row.glyph_id != glyph_of[row.path]:
-            connection.execute(
-                update(files).where(files.c.id == row.id).values(glyph_id=glyph_of[row.path])
-            )
+        if row.glyph_id != glyph_of[row.path] or not row.present:
+            changing = update(files).where(files.c.id == row.id)
+            connection.execute(changing.values(glyph_id=glyph_of[row.path], present=True))
     if new := [path for path in glyph_of if path not in known]:
         rows = [{"source_id": source_id, "path": path, "glyph_id": glyph_of[path]} for path in new]
         connection.execute(insert(files), rows)
@@ -96,9 +112,6 @@ def _store_occurrences(
             changed.add(row.glyph_id)
     if flipped:
         connection.execute(update(occurrences).where(occurrences.c.id == bindparam("row")), flipped)
-        history = exists().where(decisions.c.occurrence_id == occurrences.c.id)
-        for gone in chunks([flip["row"] for flip in flipped if not flip["present"]]):
-            connection.execute(delete(occurrences).where(occurrences.c.id.in_(gone), ~history))
     if wanted:
         rows = [
             {"file_id": file, "glyph_id": glyph, **use} for (file, glyph, _), use in wanted.items()

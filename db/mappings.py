@@ -1,4 +1,4 @@
-"""What is known of each file of each source: the stuff of exports, imports and rewriting."""
+"""What is known of each file of each source: the stuff of exports and imports."""
 
 from __future__ import annotations
 
@@ -9,35 +9,48 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from crosscheck.fusion import Suggestion
-from crosscheck.result import Verdict
-from db.cards import Standings
 from db.database import Database
 from db.engine import chunks
-from db.records import Standing
-from db.schema import files, glyphs, occurrences, results, sources
+from db.history import SPOTS, History, histories
+from db.records import Spot, Standing, State
+from db.schema import LISTED, files, glyphs, occurrences, results, sources
+from db.state import state_of
 
 
 @dataclass(frozen=True, slots=True)
 class Mapping:
     source: str
+    source_id: int
     file: str
     file_id: int
     glyph_id: int
     sha256: str
-    revision: int
     verdict: str
-    agreed: bool
-    """The models agree, and no audit disputes it."""
+    disputed: bool
     suggestion: Suggestion | None
     plain_ids: str
     dictionary: str
     weights: str
-    standing: Standing | None
-    """The glyph's decision."""
-    exceptions: dict[str, Standing]
-    """By place, the decisions for single occurrences of this file."""
+    history: History
+    exceptions: dict[str, Standing | None]
+    """By place, the decisions for single occurrences of this file. A doubted place has None."""
     covered: bool
-    """Whether the exceptions leave no occurrence to the glyph's decision."""
+    """Whether the exceptions leave no occurrence to a wider decision."""
+
+    @property
+    def own(self) -> Standing | None:
+        """The decision for this file."""
+        return self.history.of_file(self.file_id)
+
+    @property
+    def standing(self) -> Standing | None:
+        """What stands wherever there is no exception."""
+        return self.own or self.history.standing
+
+    @property
+    def state(self) -> State:
+        """Wherever there is no exception."""
+        return state_of(self.standing, self.verdict, self.disputed)
 
 
 def mappings(database: Database, source_id: int | None = None) -> Iterator[Mapping]:
@@ -47,50 +60,42 @@ def mappings(database: Database, source_id: int | None = None) -> Iterator[Mappi
         listing = listing.where(files.c.source_id == source_id)
     details = select(
         files.c.id.label("file_id"),
-        glyphs,
+        files.c.source_id,
+        *glyphs.c["id", "sha256", "verdict", "disputed"],
         *results.c["suggestions", "plain_ids", "dictionary", "weights"],
     ).select_from(files.join(glyphs).outerjoin(results))
     with database.read() as connection:
         # Sorted here, since each database has its own idea of the order of text.
-        for chunk in chunks(sorted(map(tuple, connection.execute(listing)))):
-            file_ids = [file_id for _, _, file_id in chunk]
-            rows = {
-                row.file_id: row
-                for row in connection.execute(details.where(files.c.id.in_(file_ids)))
-            }
-            here = (occurrences.c.file_id.in_(file_ids), occurrences.c.present)
-            has_own = occurrences.c.decision_id.is_not(None)
-            decided = connection.execute(
-                select(occurrences).where(*here, has_own).order_by("id")
-            ).all()
-            loose = set(
-                connection.scalars(select(occurrences.c.file_id).distinct().where(*here, ~has_own))
-            )
-            standings = Standings(
-                connection, [row.decision_id for row in (*rows.values(), *decided)]
-            )
-            exceptions: dict[int, dict[str, Standing]] = defaultdict(dict)
-            for own in decided:
-                if standing := standings.get(own.decision_id, own.seconded_by):
-                    exceptions[own.file_id][own.place] = standing
+        for chunk in chunks(sorted(map(tuple, connection.execute(listing.where(LISTED))))):
+            these = details.where(files.c.id.in_([file_id for _, _, file_id in chunk]))
+            rows = {row.file_id: row for row in connection.execute(these)}
+            known = histories(connection, (row.id for row in rows.values()))
+            narrowed = [file_id for file_id, row in rows.items() if known[row.id].is_narrow]
+            spots = defaultdict(list)
+            query = SPOTS.where(occurrences.c.file_id.in_(narrowed), occurrences.c.present)
+            for *fields, _ in connection.execute(query.order_by(occurrences.c.id)):
+                spot = Spot(*fields)
+                spots[spot.file_id].append(spot)
             for source, path, file_id in chunk:
-                row = rows[file_id]
+                row, own = rows[file_id], spots[file_id]
+                history = known[row.id]
+                exceptions = {s.place: history.own(s) for s in own if history.sets_apart(s)}
                 yield Mapping(
                     source=source,
+                    source_id=row.source_id,
                     file=path,
                     file_id=file_id,
                     glyph_id=row.id,
                     sha256=row.sha256,
-                    revision=row.revision,
                     verdict=row.verdict or "",
-                    agreed=row.verdict == Verdict.AGREE and not row.disputed,
+                    disputed=row.disputed,
                     suggestion=Suggestion(**row.suggestions[0]) if row.suggestions else None,
                     plain_ids=row.plain_ids or "",
                     dictionary=row.dictionary or "",
                     weights=row.weights or "",
-                    standing=standings.get(row.decision_id, row.seconded_by),
-                    exceptions=exceptions[file_id],
-                    covered=file_id not in loose,
+                    history=history,
+                    exceptions=exceptions,
+                    covered=bool(own) and len(exceptions) == len(own),
                 )
 
 
@@ -105,15 +110,3 @@ def places(database: Database, file_ids: Sequence[int]) -> dict[int, dict[str, i
             for row in connection.execute(query):
                 found[row.file_id][row.place] = row.id
     return found
-
-
-def stranded(database: Database, source_id: int) -> list[tuple[str, str]]:
-    """The file and headword of each decided occurrence that the source no longer has."""
-    query = (
-        select(files.c.path, occurrences.c.headword)
-        .select_from(occurrences.join(files))
-        .where(files.c.source_id == source_id, files.c.glyph_id == occurrences.c.glyph_id)
-        .where(~occurrences.c.present, occurrences.c.decision_id.is_not(None))
-    )
-    with database.read() as connection:
-        return [(path, headword) for path, headword in connection.execute(query)]

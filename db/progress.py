@@ -6,46 +6,57 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 
-from crosscheck.result import Verdict
 from db.database import Database
 from db.engine import chunks
+from db.records import State
 from db.schema import glyphs, results
-from db.summary import needs_second
+from db.settings import needs_second
 
 
 @dataclass(frozen=True)
 class Progress:
     verdicts: Counter[str]
     statuses: Counter[str]
-    """Of glyphs that have a decision."""
+    """Of glyphs that have a decision, if only for one occurrence."""
+    states: Counter[State]
     waiting: int
-    agreed: int
-    """Accepted by the models, and seen by no editor."""
-    unread: int
+    """Pending glyphs, and those whose decision an audit disputes."""
+    contested: int
     second_review: bool
 
     @property
     def glyphs(self) -> int:
-        return self.verdicts.total() + self.unread
+        return self.states.total()
+
+    @property
+    def agreed(self) -> int:
+        return self.states[State.AGREED]
+
+    @property
+    def unread(self) -> int:
+        return self.glyphs - self.verdicts.total()
 
 
 def progress(database: Database) -> Progress:
-    kinds = (glyphs.c.verdict, glyphs.c.status, glyphs.c.waiting)
+    kinds = glyphs.c["verdict", "status", "state", "waiting"]
     query = select(*kinds, func.count()).where(glyphs.c.uses > 0).group_by(*kinds)
-    verdicts, statuses = Counter[str](), Counter[str]()
-    waiting = agreed = unread = 0
+    contested = select(func.count()).where(glyphs.c.contested == true(), glyphs.c.uses > 0)
+    verdicts, statuses, states, waiting = Counter[str](), Counter[str](), Counter[State](), 0
     with database.read() as connection:
-        for verdict, status, waits, number in connection.execute(query):
+        for row in connection.execute(query):
+            verdict, status, state, waits, number = row[:]
             if verdict:
                 verdicts[verdict] += number
-            if status != "pending":
+            if status != State.PENDING:
                 statuses[status] += number
-            unread += number * (verdict is None)
+            states[State(state)] += number
             waiting += number * waits
-            agreed += number * (verdict == Verdict.AGREE and status == "pending" and not waits)
-        return Progress(verdicts, statuses, waiting, agreed, unread, needs_second(connection))
+        disagreements = connection.execute(contested).scalar_one()
+        return Progress(
+            verdicts, statuses, states, waiting, disagreements, needs_second(connection)
+        )
 
 
 def verdicts_of(database: Database, glyph_ids: Collection[int]) -> Counter[str]:

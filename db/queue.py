@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Select, and_, false, func, or_, select, tr
 
 from crosscheck.conventions import clean_char, clean_component
 from db.database import Database
-from db.schema import decisions, files, glyphs, sources
+from db.records import State
+from db.schema import LISTED, decisions, files, glyphs, sources
 
 HOLD_SECONDS = 300
 """How long a glyph that an editor has in front of them is kept from the others."""
@@ -20,7 +21,7 @@ Order = Literal["confident", "doubtful", "frequent", "random"]
 @dataclass(frozen=True)
 class Filter:
     state: str = "waiting"
-    """``waiting``, ``agreed`` (and seen by no editor), ``all``, or a decision's status."""
+    """``waiting``, ``contested``, ``all``, a `State`, or a decision's status."""
     verdicts: tuple[str, ...] = ()
     source_id: int | None = None
     editor: str = ""
@@ -60,13 +61,6 @@ def take(
         return taken
 
 
-def source_names(database: Database) -> dict[int, str]:
-    with database.read() as connection:
-        return dict(
-            connection.execute(select(sources.c.id, sources.c.name).order_by(sources.c.name)).all()
-        )
-
-
 def editors(database: Database) -> list[str]:
     with database.read() as connection:
         return list(
@@ -95,18 +89,14 @@ def _matching(wanted: Filter, editor: str, column: ColumnElement[Any]) -> Select
     query = select(column).select_from(glyphs)
     if wanted.state == "waiting":
         # Nobody seconds their own decision.
-        not_own = or_(
-            glyphs.c.unseconded_editor.is_distinct_from(editor),
-            glyphs.c.disputed,
-            glyphs.c.status == "pending",
-        )
+        not_own = glyphs.c.unseconded_editor.is_distinct_from(editor)
         query = query.where(glyphs.c.waiting == true(), not_own)
     else:
         query = query.where(glyphs.c.uses > 0, glyphs.c.verdict.is_not(None))
-        if wanted.state == "agreed":
-            query = query.where(
-                glyphs.c.verdict == "agree", glyphs.c.status == "pending", ~glyphs.c.waiting
-            )
+        if wanted.state == "contested":
+            query = query.where(glyphs.c.contested == true())
+        elif wanted.state in list(State):
+            query = query.where(glyphs.c.state == wanted.state)
         elif wanted.state != "all":
             query = query.where(glyphs.c.status == wanted.state)
     if wanted.verdicts:
@@ -135,7 +125,7 @@ def _matching(wanted: Filter, editor: str, column: ColumnElement[Any]) -> Select
 
 
 def _has_file(condition: ColumnElement[bool]) -> ColumnElement[bool]:
-    return glyphs.c.id.in_(select(files.c.glyph_id).where(condition))
+    return glyphs.c.id.in_(select(files.c.glyph_id).join(sources).where(LISTED, condition))
 
 
 def _has_parts(search: str) -> ColumnElement[bool]:

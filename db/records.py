@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from crosscheck import Dictionary, parse
 from crosscheck.conventions import clean_char
@@ -20,6 +21,24 @@ class Status(StrEnum):
     NOT_HAN = "not_han"
     ILLEGIBLE = "illegible"
     DEFERRED = "deferred"
+
+
+class State(StrEnum):
+    """How settled a place is, from least to most. `db.state` has the rule."""
+
+    UNREAD = "unread"
+    PENDING = "pending"
+    AGREED = "agreed"
+    """Accepted by the models alone."""
+    ASIDE = "aside"
+    """Illegible, or deferred."""
+    VERIFIED = "verified"
+
+
+class Origin(StrEnum):
+    REVIEW = "review"
+    IMPORT = "import"
+    MERGE = "merge"
 
 
 HERE = "\ufffc"
@@ -109,14 +128,22 @@ class Answer:
         return self.status, self.char, ids, self.text
 
 
+class Scope(NamedTuple):
+    """One file of a glyph, or one occurrence of it. Where scopes overlap, the narrowest stands."""
+
+    file_id: int | None = None
+    occurrence_id: int | None = None
+
+
+EVERYWHERE = Scope()
+
+
 @dataclass(frozen=True)
 class Decision:
-    """An answer for a glyph, or for one of its occurrences."""
-
     glyph_id: int
     answer: Answer
     editor: str
-    occurrence_id: int | None = None
+    scope: Scope = EVERYWHERE
     decided_at: str = ""
     """ISO 8601. Empty means now."""
 
@@ -127,21 +154,44 @@ class Entry:
 
     id: int
     action: str
+    origin: Origin
     decision: Decision
     undoes: int | None
+    follows: tuple[str, ...]
+    """The actions that stood in its scope when it was made."""
 
 
 @dataclass(frozen=True)
 class Standing:
-    """The decision that is in force."""
+    """The decision that is in force in a scope."""
 
     decision: Decision
-    seconded_by: str
+    concurring: tuple[str, ...]
+    """The other editors whose own latest word is the same."""
+    rivals: tuple[Decision, ...]
+    """Other answers, given in another database without sight of this one."""
     verified: bool
 
     @property
+    def seconded_by(self) -> str:
+        return next(iter(self.concurring), "")
+
+    @property
     def awaits_second(self) -> bool:
-        return self.decision.answer.status in VERIFIED and not self.verified
+        return self.decision.answer.status in VERIFIED and not (self.verified or self.rivals)
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """An occurrence, with what it takes to tell which decision stands there."""
+
+    id: int
+    source_id: int
+    file_id: int
+    file: str
+    place: str
+    present: bool
+    doubted_at: int | None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from db.database import Database
 from db.engine import chunks
 from db.records import Checked
 from db.schema import glyphs, images, models, results
-from db.summary import refresh
+from db.state import refresh
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,7 @@ def store_results(
             "reading": checked.reading.to_dict(),
             "reason": vars(checked.result.reason),
             "suggestions": list(map(vars, checked.result.suggestions)),
+            "paths": checked.result.paths and checked.result.paths.to_dict(),
             "plain_ids": checked.plain_ids,
             "agree_at": checked.agree_at,
             "dictionary": checked.dictionary,

@@ -17,7 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData(
     naming_convention={
@@ -29,7 +29,7 @@ metadata = MetaData(
 )
 
 # One narrow row a glyph, with all that the queue filters and sorts on. Except for `sha256` and the
-# lease, it repeats what the other tables say.
+# lease, it repeats what the other tables say, and `db.state.refresh` keeps it true.
 glyphs = Table(
     "glyphs",
     metadata,
@@ -42,9 +42,9 @@ glyphs = Table(
     Column("structure", Text, nullable=False, default=""),
     Column("uses", Integer, nullable=False, default=0),
     Column("status", Text, nullable=False, default="pending"),
-    Column("decision_id", Integer),
-    Column("seconded_by", Text, nullable=False, default=""),
-    Column("unseconded_editor", Text),  # who made a standing decision that awaits a second
+    Column("state", Text, nullable=False, default="unread"),
+    Column("contested", Boolean, nullable=False, default=False),
+    Column("unseconded_editor", Text),  # set if it waits only for that editor to be seconded
     Column("decided_terms", Text, nullable=False, default=""),
     Column("revision", Integer, nullable=False, default=0),  # the length of its history
     Column("disputed", Boolean, nullable=False, default=False),
@@ -53,7 +53,8 @@ glyphs = Table(
     Column("held_until", Double),
     Index(None, "waiting", "confidence", "id"),
     Index(None, "waiting", "uses", "id"),
-    Index(None, "verdict", "status", "waiting", "uses"),
+    Index(None, "verdict", "status", "state", "waiting", "uses"),
+    Index(None, "contested"),
     Index(None, "held_by"),
 )
 
@@ -79,6 +80,7 @@ results = Table(
     Column("reading", JSON, nullable=False),
     Column("reason", JSON, nullable=False),
     Column("suggestions", JSON, nullable=False),
+    Column("paths", JSON(none_as_null=True)),
     Column("plain_ids", Text, nullable=False),  # of the first suggestion
     Column("agree_at", Double, nullable=False),
     Column("weights", ForeignKey("models.version"), nullable=False),
@@ -89,8 +91,27 @@ sources = Table(
     "sources",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("location", Text, nullable=False, unique=True),
-    Column("name", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),  # unique among those that are not removed
+    Column("location", Text, nullable=False),  # where it was last checked, if that was here
+    Column("digest", Text, nullable=False),  # of its current edition
+    Column("removed", Boolean, nullable=False, default=False),
+)
+
+# Every content that a source has had, and where.
+editions = Table(
+    "editions",
+    metadata,
+    Column("source_id", ForeignKey("sources.id"), primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("location", Text, primary_key=True),
+)
+
+# The other names that a source has gone by, which older exports still use.
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("source_id", ForeignKey("sources.id"), primary_key=True),
+    Column("name", Text, primary_key=True),
 )
 
 files = Table(
@@ -100,6 +121,7 @@ files = Table(
     Column("source_id", ForeignKey("sources.id"), nullable=False),
     Column("path", Text, nullable=False),
     Column("glyph_id", ForeignKey("glyphs.id"), nullable=False, index=True),
+    Column("present", Boolean, nullable=False, default=True),
     UniqueConstraint("source_id", "path"),
 )
 
@@ -114,9 +136,8 @@ occurrences = Table(
     Column("headword", Text, nullable=False),
     Column("context", Text, nullable=False),
     Column("alt", Text, nullable=False),
-    Column("present", Boolean, nullable=False, default=True),  # kept when gone, if it has a history
-    Column("decision_id", Integer),
-    Column("seconded_by", Text, nullable=False, default=""),
+    Column("present", Boolean, nullable=False, default=True),
+    Column("doubted_at", Integer),  # the glyph's revision when `db.doubts` last doubted this place
     UniqueConstraint("file_id", "glyph_id", "place"),
 )
 
@@ -128,7 +149,9 @@ decisions = Table(
     Column("action", Text, nullable=False, index=True),  # shared by what was decided at one stroke
     Column("origin", Text, nullable=False),
     Column("glyph_id", ForeignKey("glyphs.id"), nullable=False, index=True),
+    Column("file_id", ForeignKey("files.id"), index=True),
     Column("occurrence_id", ForeignKey("occurrences.id"), index=True),
+    Column("follows", Text, nullable=False),  # the actions that it replaces, with spaces between
     Column("undoes", ForeignKey("decisions.id"), index=True),
     Column("status", Text, nullable=False),
     Column("char", Text, nullable=False),
@@ -157,3 +180,9 @@ settings = Table(
     Column("name", Text, primary_key=True),
     Column("value", JSON, nullable=False),
 )
+
+PLACES = occurrences.join(files).join(sources)
+IN_USE = occurrences.c.present & ~sources.c.removed
+"""Which of the `PLACES` count."""
+LISTED = files.c.present & ~sources.c.removed
+"""Which files count."""

@@ -11,12 +11,13 @@ from alembic.script import ScriptDirectory
 
 from db.backup import back_up, backup_name
 from db.engine import DatabaseError, Engine
+from db.repair import repair
 
 log = logging.getLogger(__name__)
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def upgrade(database: Engine, revision: str | None) -> None:
+def upgrade(database: Engine, revision: str | None, keep_backup: bool) -> None:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     if revision is not None:
@@ -25,8 +26,10 @@ def upgrade(database: Engine, revision: str | None) -> None:
             raise DatabaseError(
                 f"{database.name} was made by a newer release of gaiji; upgrade gaiji"
             )
-        back_up(database, copy := backup_name(database))
-        log.warning("upgrading %s; its backup is %s", database.name, copy)
-    with database.write() as connection:
+        if keep_backup:
+            back_up(database, copy := backup_name(database))
+            log.warning("upgrading %s; its backup is %s", database.name, copy)
+    with database.rebuild() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+        repair(connection)

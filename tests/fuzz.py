@@ -35,6 +35,8 @@ SEEDS = {
 
 
 def parse(kind, content, folder):
+    from workbench.tables.locating import match_table
+
     from crosscheck import Dictionary
     from crosscheck import parse as parse_ids
     from crosscheck.errors import GaijiError
@@ -45,7 +47,6 @@ def parse(kind, content, folder):
     from tests.dictionaries import write_zip
     from workbench.rewrite.run import Change, Rewriter
     from workbench.sources import open_source
-    from workbench.tables.locating import match_table
 
     if not hasattr(parse, "small"):
         parse.small = Dictionary(

@@ -15,10 +15,11 @@ from PIL import Image
 from crosscheck.fusion import Suggestion
 from crosscheck.reading import CharCandidate, IdsCandidate, Reading
 from crosscheck.result import Reason, Result, Verdict
-from db import intake, results
+from db import intake, results, shelf
+from db.arrival import take_stock
 from db.cards import cards
 from db.decisions import decide
-from db.records import Answer, Checked, Decision, Picture, Status, Use
+from db.records import Answer, Checked, Decision, Picture, Scope, Status, Use
 from workbench.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -104,10 +105,18 @@ def result(verdict="weak", char="明", ids="⿰日月", confidence=0.9):
     return Checked(reading({ids: -0.1}, {char: 0.9}), result, 0.98, "test", ids, ids[1:], char)
 
 
+def shelved(database, name):
+    """The source of that name, which is made if need be."""
+    with database.write() as connection:
+        book = shelf.called(shelf.books(connection), name)
+        return book.id if book else shelf.add_book(connection, name, "")
+
+
 def stock(database, pictures, found=None, source="images"):
     """Store pictures with made-up results, and return their glyphs in order."""
-    source_id = intake.register_source(database, f"/{source}", source)
+    source_id = shelved(database, source)
     ids = [intake.store_pictures(database, source_id, [one]).pop() for one in pictures]
+    take_stock(database, source_id, f"/{source}")
     results.register_models(database, "test", None)
     results.store_results(
         database, dict(zip(ids, found or [result()] * len(ids), strict=True)), "test"
@@ -119,9 +128,11 @@ def exact(char, comment=""):
     return Answer(Status.EXACT, char, comment=comment)
 
 
-def settle(database, glyph_id, answer, editor="mei", occurrence=None):
+def settle(database, glyph_id, answer, editor="mei", occurrence=None, file=None):
     """Decide a glyph as an editor who has its latest state before them."""
     (card,) = cards(database, [glyph_id])
     return decide(
-        database, [Decision(glyph_id, answer, editor, occurrence)], {glyph_id: card.revision}
+        database,
+        [Decision(glyph_id, answer, editor, Scope(file, occurrence))],
+        {glyph_id: card.revision},
     )

@@ -3,12 +3,11 @@ from dataclasses import replace
 from db import queue
 from db.cards import cards, occurrences_of
 from db.claims import store_claims
-from db.decisions import decide, history, undo
+from db.decisions import decide, history, set_second_review, undo
 from db.mappings import stranded
 from db.progress import progress
 from db.queue import Filter
 from db.records import Answer, Claim, Decision, Status, Use
-from db.summary import set_second_review
 from tests.support import exact, picture, result, settle, stock
 from workbench.exports.row import rows
 

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from db.database import Database
-from db.decisions import history
+from db.decisions import history, set_second_review
 from db.records import HERE, Use
-from db.summary import set_second_review
 from tests.browser import Editor, serving
 from tests.dictionaries import write_epub
 from tests.support import GAIJI, demo_file, exact, picture, result, settle, stock

@@ -10,8 +10,8 @@ import pytest
 
 from db.cards import cards, occurrences_of
 from db.database import Database
+from db.decisions import set_second_review
 from db.records import Answer, Status, Use
-from db.summary import set_second_review
 from tests.dictionaries import read_zip
 from tests.support import DEMO, demo_file, exact, picture, read_tsv, result, settle, stock
 from workbench.exports import FORMATS

@@ -1,4 +1,4 @@
-"""The main job: take in a source's glyphs, have both models read them, and store the verdicts."""
+"""The main job: have both models read the stored glyphs, and store the verdicts."""
 
 from __future__ import annotations
 
@@ -6,24 +6,12 @@ from collections.abc import Callable, Collection, Iterator
 
 from crosscheck import Dictionary
 from crosscheck.conventions import clean_char
-from db import intake, results
+from db import results
 from db.database import Database
 from db.engine import chunks
 from db.mappings import mappings
 from db.records import Checked, Status
-from workbench.checking.checker import BATCH, BATCH_BYTES, Checker, picture_batches
-from workbench.sources.base import Source
-
-
-def take_in(database: Database, source: Source, advance: Callable[[int], object]) -> set[int]:
-    """Store a source's pictures, and return their glyphs."""
-    glyph_ids: set[int] = set()
-    source_id = None
-    for batch in picture_batches(source.pictures(), 4 * BATCH):
-        source_id = source_id or intake.register_source(database, source.location, source.name)
-        glyph_ids |= intake.store_pictures(database, source_id, batch)
-        advance(len(batch))
-    return glyph_ids
+from workbench.checking.checker import BATCH, BATCH_BYTES, Checker
 
 
 def recognise(

@@ -17,16 +17,18 @@ import platformdirs
 
 from crosscheck.errors import GaijiError
 from db.database import Database
+from db.identity import UnclearError
 from db.results import unread
+from db.sources import valid_name
 from workbench.checking.checker import Checker
-from workbench.checking.pipeline import recognise, take_in
+from workbench.checking.pipeline import recognise
+from workbench.checking.taking import Taken, take_in
 from workbench.sources import open_source
-from workbench.sources.base import Source
+from workbench.sources.belongings import WITH_LOOSE_FILES
 from workbench.sources.folder import Folder, is_image
 
 log = logging.getLogger(__name__)
 _COMPANIONS = (".mdd", ".css", ".js")
-_WITH_LOOSE_IMAGES = (".mdx", ".html", ".htm", ".xhtml")
 
 
 @dataclass
@@ -35,7 +37,8 @@ class Job:
     to_read: int | None = None
     read: int = 0
     finished: bool = False
-    sources: list[Source] = field(default_factory=list)
+    taken: list[Taken] = field(default_factory=list)
+    unclear: list[UnclearError] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
 
@@ -47,11 +50,12 @@ class Uploads:
             f"{database.path}.uploads" if database.path else platformdirs.user_data_dir("gaiji")
         )
 
-    def start(self, files: Sequence[tuple[str, IO[bytes]]]) -> Job:
+    def start(self, files: Sequence[tuple[str, IO[bytes]]], known_as: str = "") -> Job:
         """Keep the files, then check them. With none, finish what an earlier check left unread."""
+        known_as = known_as and valid_name(known_as)
         paths = self._keep(files) if files else []
         job = Job()
-        threading.Thread(target=self._run, args=(job, paths), daemon=True).start()
+        threading.Thread(target=self._run, args=(job, paths, known_as), daemon=True).start()
         return job
 
     def _keep(self, files: Sequence[tuple[str, IO[bytes]]]) -> list[Path]:
@@ -68,7 +72,7 @@ class Uploads:
                 shutil.copyfileobj(stream, out)
         return paths
 
-    def _run(self, job: Job, paths: list[Path]) -> None:
+    def _run(self, job: Job, paths: list[Path], known_as: str) -> None:
         def found(number: int) -> None:
             job.found += number
 
@@ -77,12 +81,15 @@ class Uploads:
 
         try:
             with self._turn:
-                for path in _sources_among(paths):
+                if len(books := _sources_among(paths)) > 1 and known_as:
+                    raise GaijiError("a source can be chosen for only one book at a time")
+                for path in books:
                     try:
                         source = Folder(path) if path.is_dir() else open_source(path)
                         source.name = path.name
-                        take_in(self._database, source, found)
-                        job.sources.append(source)
+                        job.taken.append(take_in(self._database, source, found, known_as))
+                    except UnclearError as error:
+                        job.unclear.append(error)
                     except GaijiError as error:
                         job.errors.append(str(error).replace(str(path), path.name))
                 job.to_read = len(wanted := unread(self._database))
@@ -100,7 +107,7 @@ def _sources_among(paths: list[Path]) -> list[Path]:
     """Images are a source together, unless they came with a dictionary that refers to them."""
     suffixes = {path.suffix.lower() for path in paths}
     others = [path for path in paths if not is_image(path)]
-    loose = len(others) < len(paths) and suffixes.isdisjoint(_WITH_LOOSE_IMAGES)
+    loose = len(others) < len(paths) and suffixes.isdisjoint(WITH_LOOSE_FILES)
     main = [path for path in others if path.suffix.lower() not in _COMPANIONS]
     return ([paths[0].parent] if loose else []) + main or others
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import io
 import logging
+import os
+import signal
 import sys
+import threading
 
 import click
 
-from workbench.cli import checking, dictionary, mappings, reviewing, training
+from workbench.cli import checking, dictionary, keeping, mappings, reviewing, training
 
 _INTERRUPTED = 130
 
@@ -26,10 +29,16 @@ def gaiji() -> None:
     """
 
 
-for module in (checking, reviewing, mappings, dictionary, training):
+for module in (checking, reviewing, mappings, keeping, dictionary, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             gaiji.add_command(command)
+
+
+def _interrupt(*_: object) -> None:
+    """The first Ctrl-C winds the work down. The second ends it at once, which is as safe as a kill."""
+    signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
+    raise KeyboardInterrupt
 
 
 def main() -> None:
@@ -38,12 +47,17 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="gaiji: %(message)s")
     logging.getLogger("fontTools").setLevel(logging.ERROR)
+    in_charge = threading.current_thread() is threading.main_thread()
+    if in_charge and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     try:
         sys.exit(gaiji.main(prog_name="gaiji", standalone_mode=False))
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
+    except (click.Abort, KeyboardInterrupt) as stop:
+        if isinstance(stop.__cause__, EOFError):  # Click takes any early end for Ctrl-D.
+            sys.exit(f"gaiji: a file is truncated or damaged ({stop.__cause__})")
         click.echo("gaiji: interrupted; what was already stored is kept", err=True)
         sys.exit(_INTERRUPTED)
     except OSError as error:

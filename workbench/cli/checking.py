@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from workbench.cli import options
-from workbench.cli.output import bar, line, plural, some, tally, warn
+from workbench.cli import notices, options
+from workbench.cli.output import bar, line, plural, tally, warn
 
 if TYPE_CHECKING:
+    from db.database import Database
     from db.records import Checked
     from workbench.checking.checker import Checker
     from workbench.sources.base import Source
@@ -27,73 +28,85 @@ if TYPE_CHECKING:
 @click.option(
     "--every-image", is_flag=True, help="Keep even a dictionary's covers and illustrations."
 )
+@options.known_as
+@options.encoding
 @options.checker
 def check(
-    sources: Sequence[Path], db: str, again: bool, every_image: bool, checker: Checker
+    sources: Sequence[Path],
+    db: str,
+    again: bool,
+    every_image: bool,
+    known_as: str,
+    encoding: str | None,
+    checker: Checker,
 ) -> int:
     """Recognise, cross-check and store the glyphs of each SOURCE.
 
     A source is an image, a folder or zip of images, an MDict, EPUB, Yomitan or HTML dictionary, or a
     font with private-use glyphs. A second run does only what is new, and never touches a decision.
 
+    A book that was moved is recognised by its content. With --as, the book becomes the new edition
+    of that source, or a new source of that name, and each new, changed and gone image is printed.
+
     \b
     gaiji check images/ big.mdx --db work.db
+    gaiji check second-edition.mdx --as big.mdx
     """
-    return run_check(sources, db, checker, again, every_image)
+    from workbench.sources import open_sources
+
+    opened: Iterable[Source | Exception] = open_sources(sources, every_image, encoding)
+    if known_as and len(opened := list(opened)) > 1:
+        raise click.UsageError("--as names one source, so check one at a time")
+    return run_check(opened, db, checker, again, known_as)
 
 
 def run_check(
-    paths: Sequence[Path],
+    sources: Iterable[Source | Exception],
     db: str,
     checker: Checker,
     again: bool = False,
-    every_image: bool = False,
-    name: str = "",
+    known_as: str = "",
 ) -> int:
     from crosscheck.result import Verdict
     from db.database import Database
     from db.progress import progress, verdicts_of
     from db.results import unread
-    from workbench.checking.pipeline import recognise, take_in
-    from workbench.sources import open_source
-    from workbench.sources.base import SourceError
+    from workbench.checking.pipeline import recognise
 
-    glyph_ids: set[int] = set()
-    failed = False
     with Database(db, create=True) as database:
-        for path in paths:
-            try:
-                source = open_source(path, every_image)
-                source.name = name or source.name
-                with bar(f"reading {path.name}", "images") as reading:
-                    glyph_ids |= (own := take_in(database, source, reading.update))
-            except (SourceError, OSError) as error:
-                warn(SourceError(path, error.strerror) if isinstance(error, OSError) else error)
-                failed = True
-                continue
-            report_notes(source, bool(own))
+        found = [_take(database, source, known_as) for source in sources]
+        glyph_ids = {glyph_id for own in found for glyph_id in own or ()}
         wanted = unread(database) | (glyph_ids if again else set())
         with bar("recognising", "glyphs", len(wanted)) as recognising:
             recognise(database, wanted, checker, recognising.update)
-        if glyph_ids or not failed:
+        if glyph_ids or None not in found:
             new = len(glyph_ids & wanted)
             click.echo(
                 f"{plural(len(glyph_ids), 'glyph')}: {new:,} read now, {len(glyph_ids) - new:,} known"
             )
             tally(verdicts_of(database, glyph_ids), list(Verdict))
             click.echo(f"{progress(database).waiting:,} to review in {database.name}")
-    return int(failed)
+    return int(None in found)
 
 
-def report_notes(source: Source, has_glyphs: bool = True) -> None:
-    for reason, files in source.skipped.items():
-        warn(f"{source.name}: skipped {plural(len(files), 'file')} ({reason}): {some(files, 3)}")
-    if source.missing:
-        warn(
-            f"{source.name}: {plural(len(source.missing), 'image')} missing: {some(source.missing, 20)}"
-        )
-    if not has_glyphs:
-        warn(f"{source.name} holds no glyph images")
+def _take(database: Database, source: Source | Exception, known_as: str) -> set[int] | None:
+    """Its glyphs, or None once the reason why it cannot be taken in has been given."""
+    from db.identity import UnclearError
+    from workbench.checking.taking import take_in
+    from workbench.sources.base import SourceError
+
+    if isinstance(source, Exception):
+        warn(source)
+        return None
+    try:
+        with bar(f"reading {source.path.name}", "images") as reading:
+            taken = take_in(database, source, reading.update, known_as)
+    except (SourceError, UnclearError, OSError) as error:
+        warn(SourceError(source.path, error.strerror) if isinstance(error, OSError) else error)
+        return None
+    notices.skipped(source)
+    notices.arrived(taken, in_full=bool(known_as))
+    return taken.glyph_ids
 
 
 @click.command()
@@ -109,12 +122,12 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
     gaiji predict glyph.png --json
     """
     from workbench.checking.checker import BATCH, picture_batches
-    from workbench.sources.folder import Folder
+    from workbench.sources.folder import LINK, Folder
 
     for path in (absent := [path for path in paths if not (path.is_dir() or path.is_file())]):
         warn(f"cannot read {path}: there is no such file or folder")
     folders = [
-        Folder(p) if p.is_dir() else Folder(p.parent, p.name) for p in paths if p not in absent
+        Folder(p) if p.is_dir() else Folder(p.parent, [p.name]) for p in paths if p not in absent
     ]
     batches = (
         {
@@ -139,6 +152,9 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
                     f"{result.confidence:.3f}",
                     result.reason,
                 )
+    for folder in folders:
+        for link in folder.skipped[LINK]:
+            warn(f"{folder.name}: skipped {link}, which is a link to a folder")
     return int(bool(absent))
 
 
@@ -199,8 +215,8 @@ def status(db: str) -> None:
     from crosscheck.result import Verdict
     from db.database import Database
     from db.progress import progress, provenance
-    from db.queue import source_names
     from db.records import Status
+    from db.sources import source_names
 
     with Database(db) as database:
         done, made, sources = progress(database), provenance(database), source_names(database)
@@ -213,6 +229,8 @@ def status(db: str) -> None:
         click.echo("Decisions" + (" (each needs a second editor)" if done.second_review else ""))
         tally(done.statuses, list(Status))
     click.echo(f"{done.waiting:,} to review; {done.agreed:,} agreed and seen by no editor")
+    if done.contested:
+        click.echo(f"{done.contested:,} of those to review are disagreements between editors")
     if done.unread:
         click.echo(f"{done.unread:,} not yet read; run gaiji check again")
     for dictionary, weights, count in made:

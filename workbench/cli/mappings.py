@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,7 +16,8 @@ from workbench.exports import FORMATS, format_for
 if TYPE_CHECKING:
     from crosscheck import Dictionary
     from db.database import Database
-    from workbench.tables.locating import Table
+    from workbench.rewrite.plan import Inexact
+    from workbench.tables.matching import Table
 
 
 @click.command()
@@ -48,11 +49,15 @@ def export(
         raise click.UsageError(f"{output.name} has no known extension; choose a --format")
     from db.database import Database
     from db.progress import progress
-    from db.queue import source_names
+    from db.sources import source_names
     from workbench.display.fonts import find_fonts
     from workbench.exports.artwork import Artwork
     from workbench.exports.export import export as write
+    from workbench.sources.belongings import refuse_to_replace
 
+    if options.was_typed("fonts") and name != "html":
+        warn("--font applies only to the html format")
+    refuse_to_replace(output, fonts)
     with Database(db) as database:
         known = {label: number for number, label in source_names(database).items()}
         if source is not None and source not in known:
@@ -72,11 +77,14 @@ def export(
 _table = click.argument("file", type=options.PATH)
 
 
-def _matched(database: Database, dictionary: Dictionary, file: Path, encoding: str) -> Table:
+def _matched(database: Database, dictionary: Dictionary, file: Path, encoding: str | None) -> Table:
     from crosscheck.errors import GaijiError
-    from workbench.tables.locating import match_table
+    from workbench.tables.matching import match_table
+    from workbench.tables.reading import WORKBOOKS
 
-    table = match_table(database, dictionary, file, encoding)
+    if encoding and file.suffix.lower() in WORKBOOKS:
+        warn("--encoding does not apply to a workbook")
+    table = match_table(database, dictionary, file, encoding or "utf-8")
     for record, why in table.unmatched:
         warn(f"line {record.line}: {record['file']}: {why}")
     if table.unmatched and not table.rows:
@@ -96,7 +104,7 @@ def _matched(database: Database, dictionary: Dictionary, file: Path, encoding: s
     "--override", is_flag=True, help="Overrule the decisions that the table clashes with."
 )
 def import_(
-    file: Path, db: str, editor: str, encoding: str, dictionary: Path | None, override: bool
+    file: Path, db: str, editor: str, encoding: str | None, dictionary: Path | None, override: bool
 ) -> None:
     """Take a mapping table (CSV, TSV, XLSX, JSONL) in as decisions.
 
@@ -112,6 +120,8 @@ def import_(
     with Database(db) as database:
         table = _matched(database, find_dictionary(dictionary), file, encoding)
         done = import_table(database, table, editor, override)
+    for row, note in done.notes:
+        warn(f"line {row.line}: {row.file}: {note}")
     for row, why in done.clashes:
         warn(f"line {row.line}: {row.file}: clash: {why}")
     click.echo(
@@ -127,7 +137,7 @@ def import_(
 @options.database
 @options.encoding
 @options.dictionary
-def audit(file: Path, db: str, encoding: str, dictionary: Path | None) -> None:
+def audit(file: Path, db: str, encoding: str | None, dictionary: Path | None) -> None:
     """Check a mapping table against the models, and queue the rows that they dispute.
 
     Prints file, claim, suggestion and doubt, most doubtful first.
@@ -143,15 +153,16 @@ def audit(file: Path, db: str, encoding: str, dictionary: Path | None) -> None:
     with Database(db) as database:
         chosen = find_dictionary(dictionary)
         table = _matched(database, chosen, file, encoding)
-        disputes, checked = auditing.audit(database, chosen, table, printable(file.name))
-    for dispute in disputes:
+        done = auditing.audit(database, chosen, table, printable(file.name))
+    for dispute in done.disputes:
         claim, best = dispute.claim, dispute.suggestion
         line(
             dispute.row.file, claim.char or claim.ids, best.char or best.ids, f"{dispute.doubt:.3f}"
         )
     warn(
-        f"{len(disputes):,} of {plural(checked, 'claim')} disputed and queued; "
-        f"{len(table.rows) - checked:,} rows had nothing to check"
+        f"{len(done.disputes):,} of {plural(done.checked, 'claim')} disputed and queued; "
+        f"{len(table.rows) - done.checked:,} rows had nothing to check"
+        + (f"; {plural(done.withdrawn, 'earlier dispute')} withdrawn" if done.withdrawn else "")
     )
 
 
@@ -173,6 +184,7 @@ def audit(file: Path, db: str, encoding: str, dictionary: Path | None) -> None:
 @click.option(
     "--text", type=options.PATH, metavar="FILE", help="For a font SOURCE: the text set in it."
 )
+@options.known_as
 @options.encoding
 @options.fonts
 def rewrite(
@@ -180,10 +192,11 @@ def rewrite(
     output: Path,
     db: str,
     include: str | None,
-    inexact: Literal["image", "ids", "standard"],
+    inexact: Inexact,
     embed_font: bool,
     text: Path | None,
-    encoding: str,
+    known_as: str,
+    encoding: str | None,
     fonts: Sequence[Path],
 ) -> None:
     """Write a copy of a dictionary in which each verified glyph is text.
@@ -194,22 +207,23 @@ def rewrite(
     gaiji rewrite big.mdx -o new/big.mdx --embed-font > changes.tsv
     gaiji rewrite EUDC.TTE --text book.txt -o book-unicode.txt
     """
+    from crosscheck.errors import GaijiError
     from db.database import Database
-    from workbench.display.fonts import find_fonts
-    from workbench.rewrite.run import Rewriter
+    from workbench.rewrite.plan import Options
+    from workbench.rewrite.run import rewrite as run
     from workbench.sources import open_source
 
-    load_fonts = partial(find_fonts, fonts) if embed_font else None
-    rewriter = Rewriter(output, bool(include), inexact, load_fonts, text, encoding)
+    if options.was_typed("fonts") and not embed_font:
+        raise GaijiError("--font does not apply without --embed-font")
+    chosen = Options(output, bool(include), inexact, embed_font, tuple(fonts), text, known_as)
     with Database(db) as database:
-        rewriter.run(database, open_source(source))
-    for file, use, change in rewriter.report:
+        report = run(database, open_source(source, encoding=encoding), chosen)
+    for file, use, change in report.changes:
         line(
             file, use.headword, change.status, "alt" if change.keeps_image else "text", change.text
         )
-    written = sum(not change.keeps_image for _, _, change in rewriter.report)
     warn(
-        f"wrote {output}: {plural(written, 'occurrence')} became text, "
-        f"{len(rewriter.report) - written:,} gained "
-        f"an alt; {plural(len(rewriter.kept), 'image')} still in use"
+        f"wrote {output}: {plural(report.written, 'occurrence')} became text, "
+        f"{len(report.changes) - report.written:,} gained an alt; "
+        f"{plural(len(report.kept), 'image')} still in use"
     )

@@ -58,9 +58,26 @@ editor = click.option(
 )
 
 
-def _codec(_: click.Context, __: click.Parameter, name: str) -> str:
+def _source_name(_: click.Context, __: click.Parameter, name: str | None) -> str:
+    if name is None:
+        return ""
+    from db.sources import valid_name
+
+    return valid_name(name)
+
+
+known_as = click.option(
+    "--as",
+    "known_as",
+    metavar="NAME",
+    callback=_source_name,
+    help="The source that this book is an edition of.",
+)
+
+
+def _codec(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
     try:
-        "".encode(name)
+        "".encode(name or "utf-8")
     except LookupError:
         raise click.BadParameter(f"{name} is no known encoding") from None
     return name
@@ -68,11 +85,16 @@ def _codec(_: click.Context, __: click.Parameter, name: str) -> str:
 
 encoding = click.option(
     "--encoding",
-    default="utf-8",
-    show_default=True,
+    metavar="NAME",
     callback=_codec,
-    help="The text file's encoding.",
+    help="The encoding of a table, text or HTML file. [default: utf-8]",
 )
+
+
+def was_typed(parameter: str) -> bool:
+    """Whether an option of the running command was on the command line, and not a default."""
+    found = click.get_current_context().get_parameter_source(parameter)
+    return found == click.core.ParameterSource.COMMANDLINE
 
 
 def checker(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,4 +1,4 @@
-"""review, demo, and looking after a team's database."""
+"""review and demo."""
 
 from __future__ import annotations
 
@@ -89,9 +89,11 @@ def demo(
     """Check the bundled glyphs, then open the review queue."""
     from crosscheck.files import bundled
     from workbench.review.access import Access
+    from workbench.sources.folder import Folder
 
     glyphs = bundled("workbench", "data/demo")
-    run_check([glyphs / "images"], db, checker, name="demo")
+    (source := Folder(glyphs / "images")).name = "demo"
+    run_check([source], db, checker)
     _serve(
         db, checker, [*fonts, glyphs / "characters.woff"], Access(editor=editor), port, no_browser
     )
@@ -122,35 +124,3 @@ def _serve(
             not no_browser,
             lambda url: click.echo(f"Reviewing {database.name} at {url} (Ctrl-C stops)"),
         )
-
-
-@click.command()
-@options.database
-@click.option(
-    "-o", "--output", type=options.PATH, metavar="FILE", help="[default: named after the time]"
-)
-def backup(db: str, output: Path | None) -> None:
-    """Copy the database as it is at one moment, even while it is in use.
-
-    The copy is an SQLite file, which --db opens.
-    """
-    from db.backup import back_up, backup_name
-    from db.database import Database
-
-    with Database(db) as database:
-        back_up(database, output := output or backup_name(database))
-    click.echo(output)
-
-
-@click.command("second-review")
-@click.argument("setting", type=click.Choice(["on", "off"]))
-@options.database
-def second_review(setting: str, db: str) -> None:
-    """Count a glyph as verified only when two editors concur."""
-    from db.database import Database
-    from db.progress import progress
-    from db.summary import set_second_review
-
-    with Database(db) as database:
-        set_second_review(database, setting == "on")
-        click.echo(f"Second review is {setting}; {progress(database).waiting:,} to review")

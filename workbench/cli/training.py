@@ -70,6 +70,8 @@ def train(
     gaiji train -o mine
     gaiji train ids -o longer --from weights --steps 20000 --seed 1 --device cuda
     """
+    if start and output.exists() and output.samefile(start):
+        raise click.UsageError("--from is never modified; write to another folder")
     import torch
 
     from crosscheck.locate import find_dictionary

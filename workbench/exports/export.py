@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crosscheck.files import replacing
+from db.sources import known_books
 from workbench.exports import FORMATS
 from workbench.exports.artwork import Artwork
 from workbench.exports.row import ExportRow, rows
+from workbench.sources.belongings import refuse_to_replace
 
 
 def export(
@@ -22,6 +24,9 @@ def export(
     """Returns how many rows there were."""
     database = artwork.database
     database.refuse_to_replace(path)
+    refuse_to_replace(
+        path, (Path(book.location) for book in known_books(database) if book.location)
+    )
     write = pkgutil.resolve_name(f"workbench.exports.{FORMATS[name].writer}")
     count = 0
 

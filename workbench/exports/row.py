@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 
 from crosscheck.unicode import codepoints
 from db.database import Database
 from db.mappings import Mapping, mappings
-from db.records import VERIFIED, Standing
+from db.records import VERIFIED, Standing, State
+from db.state import state_of
 
-AGREED, PENDING = "agreed", "pending"
+AGREED, PENDING = State.AGREED.value, State.PENDING.value
+_SAID = (
+    *("char", "codepoint", "ids", "ids_full", "text", "comment"),
+    *("editor", "decided_at", "seconded_by", "unseconded"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class ExportRow:
     unseconded: str = ""
     """Of a row that is ``pending`` only for want of a second editor, the first one's decision."""
     scope: str = ""
-    """``file`` where the decision was made for this file's occurrences, and not for its glyph."""
+    """``file`` where the decision was made for this file, and not for its glyph."""
     exceptions: str = ""
     """JSON: by place, the decisions for single occurrences that the row does not show."""
 
@@ -49,23 +54,26 @@ def rows(
 ) -> Iterator[ExportRow]:
     """The verified rows; with `include` ``agreed``, those too; with ``all``, every row."""
     wanted = VERIFIED | {AGREED} if include == AGREED else VERIFIED
-    found = map(row_of, mappings(database, source_id))
-    return (row for row in found if include == "all" or row.status in wanted)
+    for mapping in mappings(database, source_id):
+        row = row_of(mapping)
+        if include == "all" or row.status in wanted:
+            yield row
+        elif any(own and own.verified for own in mapping.exceptions.values()):
+            # It is here for its exceptions, and must not pass off a guess as verified.
+            yield replace(row, **dict.fromkeys(_SAID, "") | {"status": PENDING})
 
 
 def row_of(mapping: Mapping) -> ExportRow:
-    standing, exceptions, scope = mapping.standing, mapping.exceptions, ""
-    if mapping.covered and len({tuple(_decided(own).values()) for own in exceptions.values()}) == 1:
-        standing, exceptions, scope = next(iter(exceptions.values())), {}, "file"
-    best = mapping.suggestion
-    if standing:
+    standing, state, scope = mapping.standing, mapping.state, "file" if mapping.own else ""
+    exceptions = {place: _exception(own) for place, own in sorted(mapping.exceptions.items())}
+    if mapping.covered and len({tuple(own.values()) for own in exceptions.values()}) == 1:
+        standing, exceptions, scope = next(iter(mapping.exceptions.values())), {}, "file"
+        state = state_of(standing, mapping.verdict, mapping.disputed, doubted=True)
+    if standing and not standing.rivals:
         said = _decided(standing)
-    elif best:
-        status = AGREED if mapping.agreed else PENDING
-        said = {"char": best.char, "ids": mapping.plain_ids, "ids_full": best.ids, "status": status}
     else:
-        said = {}
-    own = {place: _decided(exception) for place, exception in sorted(exceptions.items())}
+        said = suggested(mapping) | {"status": AGREED if state == State.AGREED else PENDING}
+    best = mapping.suggestion
     return ExportRow(
         mapping.source,
         mapping.file,
@@ -77,8 +85,18 @@ def row_of(mapping: Mapping) -> ExportRow:
         weights=mapping.weights,
         sha256=mapping.sha256,
         scope=scope,
-        exceptions=json.dumps(own, ensure_ascii=False) if own else "",
+        exceptions=json.dumps(exceptions, ensure_ascii=False) if exceptions else "",
     )
+
+
+def suggested(mapping: Mapping) -> dict[str, str]:
+    """The cells that the models fill where no editor has."""
+    best = mapping.suggestion
+    return {"char": best.char, "ids": mapping.plain_ids, "ids_full": best.ids} if best else {}
+
+
+def _exception(standing: Standing | None) -> dict[str, str]:
+    return _decided(standing) if standing and not standing.rivals else {"status": PENDING}
 
 
 def _decided(standing: Standing) -> dict[str, str]:

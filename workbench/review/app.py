@@ -12,6 +12,7 @@ from crosscheck.result import Verdict
 from db import queue
 from db.queue import Filter, Order
 from db.records import Status
+from db.sources import source_names
 from workbench.answers import AnswerError, expand_codepoints
 from workbench.display.tags import tag
 from workbench.review import transfer
@@ -22,7 +23,7 @@ from workbench.review.language import LANGUAGES, Words, language_for
 from workbench.review.services import Services
 
 _VIEWS = {"focus": focus, "grid": grid, "add": transfer.add, "export": transfer.download}
-_STATES = ("waiting", "agreed", "all", *Status)
+_STATES = ("waiting", "contested", "agreed", "all", *Status)
 _ORDERS: tuple[Order, ...] = ("confident", "doubtful", "frequent", "random")
 _STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
 _SCRIPT = Path(__file__).with_name("keys.js").read_text("utf-8")
@@ -37,7 +38,7 @@ def show(services: Services) -> None:
         return
     st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     try:
-        sources = queue.source_names(services.database)
+        sources = source_names(services.database)
         desk = state.setdefault("desk", Desk(services, editor, say))
         desk.editor, desk.say = editor, say
         state.view = (

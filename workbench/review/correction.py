@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 
 import streamlit as st
@@ -10,7 +11,7 @@ from markupsafe import Markup
 from crosscheck import IdsError
 from crosscheck.conventions import clean_char
 from db.cards import Card, occurrences_of
-from db.records import HERE, WITH_CHAR, WITH_IDS, Status
+from db.records import EVERYWHERE, HERE, WITH_CHAR, WITH_IDS, Scope, Status
 from workbench.answers import AnswerError
 from workbench.display.tags import tag
 from workbench.review import draft
@@ -54,7 +55,9 @@ def form(desk: Desk, card: Card) -> None:
                 desk,
                 "save",
                 "Ctrl+Enter",
-                lambda: desk.settle(card, draft.answer(desk), st.session_state.get("scope")),
+                lambda: desk.settle(
+                    card, draft.answer(desk), st.session_state.get("scope", EVERYWHERE)
+                ),
                 type="primary",
             )
             button(desk, "cancel", "Esc", partial(desk.show, card.id))
@@ -64,22 +67,26 @@ def form(desk: Desk, card: Card) -> None:
 
 
 def _scope(desk: Desk, card: Card) -> None:
-    if card.uses > 1:
-        names: dict[int | None, str] = {None: desk.say("form.everywhere")}
-        for number, own in enumerate(
-            occurrences_of(desk.services.database, card.id, _OCCURRENCES), 1
-        ):
-            names[own.id] = (
-                f"{number}. {own.use.headword or own.file} {own.use.context.replace(HERE, '〓')}"
-            )
-        st.selectbox(
-            desk.say("form.scope"),
-            list(names),
-            key="scope",
-            format_func=names.__getitem__,
-            placeholder=names[None],
-            width=230,
-        )
+    if card.uses < 2:
+        return
+    found = occurrences_of(desk.services.database, card.id, _OCCURRENCES)
+    names = {EVERYWHERE: desk.say("form.everywhere")}
+    if len(files := Counter(own.file_id for own in found)) > 1:
+        for own in found:
+            if files[own.file_id] > 1 or not own.use.place:
+                names[Scope(own.file_id)] = desk.say(
+                    "form.in_file", file=own.file, source=own.source
+                )
+    for number, own in enumerate((own for own in found if own.use.place), 1):
+        where = f"{own.use.headword or own.file} {own.use.context.replace(HERE, '〓')}"
+        names[Scope(occurrence_id=own.id)] = f"{number}. {where}"
+    st.selectbox(
+        desk.say("form.scope"),
+        list(names),
+        key="scope",
+        format_func=names.__getitem__,
+        width=230,
+    )
 
 
 def _feedback(desk: Desk) -> Markup:

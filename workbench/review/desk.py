@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from db import decisions, queue
 from db.cards import Card, cards
 from db.queue import Filter
-from db.records import Answer, Decision, Entry, Status
+from db.records import EVERYWHERE, Answer, Decision, Entry, Scope, Status
 from workbench.review.language import Words
 from workbench.review.services import Services
 
@@ -79,22 +79,20 @@ class Desk:
         if self._awaits_display:
             self._awaits_display, self._ready_at = False, time.monotonic() + GLANCE
 
-    def settle(self, card: Card, answer: Answer, occurrence_id: int | None = None) -> None:
+    def settle(self, card: Card, answer: Answer, scope: Scope = EVERYWHERE) -> None:
         """Decide the glyph in focus, and move on unless more of its occurrences may need deciding."""
-        done = self.decide([(card, answer)], occurrence_id)
-        if done and occurrence_id is None:
+        done = self.decide([(card, answer)], scope)
+        if done and scope == EVERYWHERE:
             self.page = []
             self.forward()
         elif done:
             self.show(card.id)
 
-    def decide(
-        self, answers: Sequence[tuple[Card, Answer]], occurrence_id: int | None = None
-    ) -> bool:
+    def decide(self, answers: Sequence[tuple[Card, Answer]], scope: Scope = EVERYWHERE) -> bool:
         """Store answers as one action. Returns whether all of them were stored."""
         if self.too_soon():
             return False
-        wanted = [Decision(card.id, answer, self.editor, occurrence_id) for card, answer in answers]
+        wanted = [Decision(card.id, answer, self.editor, scope) for card, answer in answers]
         outcome = decisions.decide(
             self.services.database, wanted, {c.id: c.revision for c, _ in answers}
         )

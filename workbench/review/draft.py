@@ -9,7 +9,7 @@ import streamlit as st
 from crosscheck import IdsError, parse
 from crosscheck.notation import Node
 from db.cards import Card
-from db.records import Answer, Status
+from db.records import EVERYWHERE, Answer, Status
 from workbench.answers import AnswerError, expand_codepoints, make_answer
 from workbench.review.desk import Desk
 from workbench.review.offers import first_ids
@@ -33,7 +33,7 @@ def begin(desk: Desk, card: Card, status: Status) -> None:
         ids=start.ids_full,
         text=start.text,
         comment="",
-        scope=None,
+        scope=EVERYWHERE,
         find="",
     )
     # Every value that the form filled in, as a fast typist's browser may still send an earlier one.

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from crosscheck import parse
-from crosscheck.notation import Node
 from crosscheck.unicode import codepoints
+from crosscheck.verdict import paths_of
 from db.cards import Card, Occurrence, occurrences_of
 from db.decisions import history
 from db.records import HERE
@@ -29,9 +28,8 @@ def evidence(desk: Desk, card: Card) -> Markup:
             for c in reading.ids
         )
         chars = (_row(_named(desk, c.char), f"{c.score:.2f}") for c in reading.unicode)
-        paths = desk.services.dictionary.paths(
-            parse(reading.ids[0].ids), Node(reading.unicode[0].char)
-        )
+        # Results that were stored by the first release have no paths.
+        paths = card.result.paths or paths_of(reading, desk.services.dictionary)
         panels += [
             panel(say("focus.ids_model"), ids, "candidates"),
             panel(say("focus.unicode_model"), chars, "candidates"),
@@ -66,12 +64,14 @@ def _row(text: str, score: str, title: str = "") -> Markup:
 def _occurrence(desk: Desk, occurrence: Occurrence) -> Markup:
     use = occurrence.use
     before, here, after = use.context.partition(HERE)
-    own = occurrence.standing and tag("em", desk.phrase(occurrence.standing.decision.answer))
+    own = desk.say("focus.doubted_here") if occurrence.doubted else ""
+    if standing := occurrence.standing:
+        own = " / ".join(desk.phrase(d.answer) for d in (standing.decision, *standing.rivals))
     return tag(
         "p.occurrence",
         tag("b", use.headword) if use.headword else "",
         tag("span", before, tag("mark", "〓"), after) if here else "",
-        own or "",
+        tag("em", own) if own else "",
         tag(
             "small",
             f"{occurrence.source} › {occurrence.file}",
@@ -84,8 +84,10 @@ def _history(desk: Desk, card: Card) -> Iterator[Markup]:
     for entry in reversed(history(desk.services.database, card.id)):
         decision = entry.decision
         said = legible(desk, desk.phrase(decision.answer))
-        if decision.occurrence_id is not None:
+        if decision.scope.occurrence_id:
             said = desk.say("history.one_occurrence", answer=said)
+        elif decision.scope.file_id:
+            said = desk.say("history.one_file", answer=said)
         if entry.undoes:
             said = desk.say("history.undone", answer=said)
         when = decision.decided_at.replace("T", " ").replace("Z", " UTC")

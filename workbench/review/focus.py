@@ -80,9 +80,13 @@ def _headline(desk: Desk, card: Card) -> Markup:
         legible(desk, sentence),
     ]
     if standing := card.standing:
-        decision = standing.decision
-        decided = say("focus.decided", editor=decision.editor, answer=desk.phrase(decision.answer))
-        parts.append(tag("span.standing", legible(desk, decided)))
+        for decision in (standing.decision, *standing.rivals):
+            said = say("focus.decided", editor=decision.editor, answer=desk.phrase(decision.answer))
+            parts.append(tag("span.standing", legible(desk, said)))
+    if card.is_contested:
+        parts.append(tag("span.warn", say("focus.contested")))
+    if card.doubts:
+        parts.append(tag("span.warn", say("focus.doubted", count=card.doubts)))
     return tag("p.headline", *parts)
 
 

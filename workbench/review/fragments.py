@@ -13,7 +13,7 @@ from crosscheck import IdsError, parse
 from crosscheck.paths import Branch
 from crosscheck.unicode import codepoints
 from db.progress import progress
-from db.records import VERIFIED, Answer
+from db.records import Answer, State
 from workbench.display.drawing import data_uri, framed, png
 from workbench.display.tags import tag
 from workbench.review.desk import Desk
@@ -91,9 +91,9 @@ def status_line(desk: Desk) -> Markup:
     """Progress at a glance, and what the last key did."""
     done, say = progress(desk.services.database), desk.say
     counts = {
-        "verified": sum(done.statuses[status] for status in VERIFIED),
+        "verified": done.states[State.VERIFIED],
         "agreed": done.agreed,
-        "aside": sum(number for status, number in done.statuses.items() if status not in VERIFIED),
+        "aside": done.states[State.ASIDE],
         "waiting": done.waiting,
     }
     bar = tag(

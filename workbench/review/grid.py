@@ -7,11 +7,10 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from crosscheck.result import Verdict
 from crosscheck.unicode import codepoints
 from db import queue
 from db.cards import Card, cards, occurrences_of
-from db.records import Answer, Status
+from db.records import Answer, State, Status
 from workbench.display.drawing import glyph_ink
 from workbench.display.tags import tag
 from workbench.review.desk import Desk
@@ -34,7 +33,7 @@ def grid(desk: Desk) -> None:
         for card in page:
             if (answer := answers[card.id]) and st.session_state[keys[card.id]]:
                 wanted.append((card, answer))
-            elif not shared and not card.standing and card.result.verdict == Verdict.AGREE:
+            elif not shared and card.state == State.AGREED:
                 # An editor doubts it, so it must stop counting as agreed.
                 wanted.append((card, Answer(Status.DEFERRED, comment=say("grid.unticked"))))
         if not wanted or desk.decide(wanted):
@@ -73,6 +72,8 @@ def grid(desk: Desk) -> None:
 
 def _is_open(card: Card) -> bool:
     """What an editor has settled or set aside is never changed by a tick that nobody made."""
+    if card.doubts or card.is_contested:
+        return False
     return not card.standing or card.standing.awaits_second
 
 

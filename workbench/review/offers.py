@@ -35,9 +35,10 @@ def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
         put(0 if result.reason.code == "not_han" else 1, Offer(sign, ""))
     if card.claim:
         put(1, Offer(answer(card.claim.char, card.claim.ids), say("focus.claim")))
-    if standing and not card.claim and standing.decision.answer.status in VERIFIED:
-        decision = standing.decision
-        put(0, Offer(replace(decision.answer, comment=""), decision.editor))
+    if standing and not card.claim:
+        for decision in (*standing.rivals, standing.decision):
+            if decision.answer.status in VERIFIED:
+                put(0, Offer(replace(decision.answer, comment=""), decision.editor))
     return offers[:_MOST]
 
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 import base64
 import tempfile
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 import streamlit as st
+from markupsafe import Markup
 
 from db.progress import progress
-from db.queue import source_names
+from db.sources import source_names
+from workbench.checking.taking import Taken
 from workbench.checking.uploads import Job
 from workbench.display.tags import tag
 from workbench.exports import FORMATS
@@ -18,6 +21,7 @@ from workbench.exports.artwork import Artwork
 from workbench.exports.export import export
 from workbench.review.desk import Desk
 from workbench.review.fragments import status_line
+from workbench.review.language import Words
 from workbench.review.widgets import guarded
 
 # `st.download_button` serves its file at a URL that no login guards. This sends it over the socket.
@@ -44,9 +48,18 @@ def add(desk: Desk) -> None:
     files = st.file_uploader(
         say("add.files"), accept_multiple_files=True, key=f"upload-{desk.turn}"
     )
+    known_as = st.selectbox(
+        say("add.known_as"),
+        list(source_names(desk.services.database).values()),
+        None,
+        key=f"known-as-{desk.turn}",
+        placeholder=say("add.by_content"),
+        accept_new_options=True,
+        width=480,
+    )
 
     def start() -> None:
-        state.job = desk.services.uploads.start([(file.name, file) for file in files])
+        state.job = desk.services.uploads.start([(f.name, f) for f in files], known_as or "")
         desk.page = []
         desk.show(None)
 
@@ -67,24 +80,27 @@ def add(desk: Desk) -> None:
         _watch(desk, job)
     elif job:
         lines = [tag("p.bad", error) for error in job.errors]
-        for source in job.sources:
-            if skipped := sum(map(len, source.skipped.values())):
-                lines.append(tag("p", say("add.skipped", source=source.name, count=skipped)))
-            if source.missing:
-                lines.append(
-                    tag(
-                        "p.warn",
-                        say(
-                            "add.missing",
-                            source=source.name,
-                            files=", ".join([*source.missing][:20]),
-                        ),
-                    )
-                )
+        for unclear in job.unclear:
+            names = ", ".join(unclear.candidates)
+            lines.append(tag("p.bad", say("add.unclear", book=unclear.name, sources=names)))
+        lines += [line for taken in job.taken for line in _notes(say, taken)]
         st.html(
             tag("div", tag("p.good", say("add.finished", found=job.found, read=job.read)), *lines)
         )
         st.button(say("add.review"), on_click=lambda: state.update(go_to="focus"))
+
+
+def _notes(say: Words, taken: Taken) -> Iterator[Markup]:
+    source, arrival = taken.source, taken.arrival
+    if arrival and not arrival.is_stored:
+        yield tag("p.warn", say("add.not_current", book=source.name, source=arrival.name))
+    elif arrival and arrival.kinship:
+        counts = {kind: len(getattr(arrival, kind)) for kind in ("new", "changed", "gone")}
+        yield tag("p", say("add.known", book=source.name, source=arrival.name, **counts))
+    if skipped := sum(map(len, source.skipped.values())):
+        yield tag("p", say("add.skipped", source=source.name, count=skipped))
+    if missing := ", ".join([*source.missing][:20]):
+        yield tag("p.warn", say("add.missing", source=source.name, files=missing))
 
 
 @st.fragment(run_every=0.7)

@@ -6,16 +6,15 @@ import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from crosscheck.errors import GaijiError
 from db.records import Picture, Use
 from models.images import MAX_BYTES
-
-if TYPE_CHECKING:
-    from workbench.rewrite.run import Rewriter
+from workbench.rewrite.plan import Plan
+from workbench.rewrite.report import Report
 
 
 class SourceError(GaijiError):
@@ -26,10 +25,17 @@ class SourceError(GaijiError):
 
 
 class Source(ABC):
+    options: tuple[str, ...] = ()
+    """Of the options that only some kinds of source take, those that this kind does."""
+    is_partial = False
+    """Whether these are only some of a source's files."""
+
     def __init__(self, path: Path, every_image: bool = False) -> None:
         self.path = path
         self.every_image = every_image
         """Whether to keep even the images that are plainly not glyphs."""
+        self.encoding: str | None = None
+        """Of its text, where its user has named one."""
         self.name = printable(path.as_posix())
         self.location = printable(path.resolve())
         self.skipped: dict[str, list[str]] = defaultdict(list)
@@ -38,11 +44,16 @@ class Source(ABC):
         """References to images that the source does not hold."""
 
     @abstractmethod
-    def pictures(self) -> Iterator[Picture]:
-        """Each glyph image once, with all its uses."""
+    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
+        """Each glyph image once, with all its uses. A `known` SHA-256 is never taken for an icon."""
 
-    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
-        """Write a copy in which the `rewriter` has had its say on each use of each image."""
+    def refuse_options(self, given: Mapping[str, object]) -> None:
+        for option, value in given.items():
+            if value and option not in self.options:
+                raise GaijiError(f"{option} does not apply to {self.name}; leave it out")
+
+    def rewrite(self, output: Path, plan: Plan) -> Report:
+        """Write a copy with the plan's changes."""
         raise GaijiError(
             f"{self.name} holds images and no text to rewrite; gaiji export writes its mapping"
         )

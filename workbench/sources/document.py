@@ -9,14 +9,12 @@ from collections.abc import Iterable
 from html import escape
 from html.parser import HTMLParser
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import webencodings
 
+from workbench.rewrite.plan import Plan
+from workbench.rewrite.report import Report
 from workbench.sources.referring import OTHER_IMAGE, Located, Reference, context_at
-
-if TYPE_CHECKING:
-    from workbench.rewrite.run import Rewriter
 
 Edit = tuple[int, int, str]
 """Characters from one position to another, and what replaces them."""
@@ -29,6 +27,7 @@ _MARKS = {
 _DECLARATION = re.compile(
     rb"""<(?:meta[^>]*?charset|\?xml[^>]*?encoding)\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE
 )
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _HAS_IMAGE = re.compile("<img", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""[\s/]*([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]*))?""")
 _END_TAG = re.compile(r"\s*</img\s*>", re.IGNORECASE)
@@ -45,11 +44,14 @@ class Document:
     """Markup in some encoding. Bytes that are not valid in it pass through untouched."""
 
     def __init__(self, content: bytes, codec: str | None = None) -> None:
-        """Without a `codec`, the document's own byte order mark or declaration gives it."""
+        """Without a `codec`, its byte order mark or declaration gives it, or else it is UTF-8."""
         self.content = content
-        self.codec = codec or _declared_codec(content)
+        named = codec or marked_codec(content) or _declared_codec(content)
+        self.codec = named or "utf-8"
         self._errors = "surrogatepass" if self.codec.startswith("utf-16") else "surrogateescape"
         self.text = content.decode(self.codec, self._errors)
+        self.is_unlabelled = not named and bool(_UNDECODED.search(self.text))
+        """It names no encoding and is not UTF-8, so only ASCII can safely be added to it."""
 
     def references(self, headword: str | None = None) -> list[Reference]:
         """Without a `headword`, each image takes the heading above it."""
@@ -60,18 +62,22 @@ class Document:
         scanner.close()
         return scanner.references(headword)
 
-    def edits(self, located: Iterable[Located], rewriter: Rewriter) -> list[Edit]:
+    def edits(self, located: Iterable[Located], plan: Plan, report: Report) -> list[Edit]:
         edits = []
         for found in located:
             start, end = found.reference.start, found.reference.end
-            if (change := rewriter.change(found.file, found.use)) is None:
+            report.add(found.file, found.use, change := plan.changes.get(found.key))
+            if change is None:
                 continue
+            text = escape(change.text)
+            if self.is_unlabelled:
+                text = text.encode("ascii", "xmlcharrefreplace").decode()
             if change.keeps_image:
-                edits.append((start, end, _with_alt(self.text[start:end], change.text)))
-            elif rewriter.font:
-                edits.append((start, end, f'<span class="gaiji-text">{escape(change.text)}</span>'))
+                edits.append((start, end, _with_alt(self.text[start:end], text)))
+            elif plan.font:
+                edits.append((start, end, f'<span class="gaiji-text">{text}</span>'))
             else:
-                edits.append((start, end, escape(change.text)))
+                edits.append((start, end, text))
         return edits
 
     def in_head(self, markup: str) -> Edit:
@@ -100,20 +106,22 @@ class Document:
         )
 
 
-def _declared_codec(content: bytes) -> str:
-    """As HTML specifies: a byte order mark, else a declaration in the first 1,024 bytes, else UTF-8."""
-    if marked := next((name for mark, name in _MARKS.items() if content.startswith(mark)), None):
-        return marked
+def marked_codec(content: bytes) -> str | None:
+    return next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+
+
+def _declared_codec(content: bytes) -> str | None:
+    """As HTML specifies, from a declaration in the first 1,024 bytes."""
     found = _DECLARATION.search(content, 0, 1024)
     declared = found and webencodings.lookup(found[1].decode())
     # A declaration that can be read as ASCII is wrong if it says UTF-16.
     if not declared or declared.name.startswith(("utf-16", "x-user", "replacement")):
-        return "utf-8"
+        return None
     return str(declared.codec_info.name)
 
 
 def _with_alt(tag: str, alt: str) -> str:
-    attribute, position = f'alt="{escape(alt)}"', len("<img")
+    attribute, position = f'alt="{alt}"', len("<img")
     while found := _ATTRIBUTE.match(tag, position):
         if found[1].lower() == "alt":
             return tag[: found.start(1)] + attribute + tag[found.end() :]

@@ -6,24 +6,24 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 from xml.etree import ElementTree
 
+from workbench.rewrite.plan import Plan
+from workbench.rewrite.report import Report
 from workbench.sources.archive import Archive
 from workbench.sources.base import SourceError
 from workbench.sources.document import Document
 from workbench.sources.referring import Reference
 from workbench.sources.zipped import Zipped
 
-if TYPE_CHECKING:
-    from workbench.rewrite.run import Rewriter
-
 _FONT_OBFUSCATION = {"http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC"}
 _TEXT_TYPES = ("application/xhtml+xml", "text/html")
 
 
 class Epub(Zipped):
+    options = ("--embed-font",)
+
     def __init__(self, archive: Archive, every_image: bool = False) -> None:
         super().__init__(archive, every_image)
         if "META-INF/encryption.xml" in archive.members:
@@ -59,18 +59,18 @@ class Epub(Zipped):
             if name in self._texts
         )
 
-    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
-        locate = self.locator()
-        stylesheet = posixpath.join(posixpath.dirname(self._package), rewriter.stylesheet_name)
+    def rewrite(self, output: Path, plan: Plan) -> Report:
+        locate, report = self.locator(), Report()
+        stylesheet = posixpath.join(posixpath.dirname(self._package), plan.stylesheet_name)
 
         def changes() -> Iterator[tuple[str, bytes]]:
             for name in self.archive.members:
-                if name == self._package and rewriter.font:
-                    yield name, self._with_stylesheet(rewriter.stylesheet_name)
+                if name == self._package and plan.font:
+                    yield name, self._with_stylesheet(plan.stylesheet_name)
                 elif name in self._texts:
                     document = self._document(name)
-                    edits = document.edits(locate(name, document.references()), rewriter)
-                    if edits and rewriter.font:
+                    edits = document.edits(locate(name, document.references()), plan, report)
+                    if edits and plan.font:
                         href = quote(
                             posixpath.relpath(f"/{stylesheet}", f"/{posixpath.dirname(name)}")
                         )
@@ -81,9 +81,8 @@ class Epub(Zipped):
                         )
                     yield name, document.edited(edits)
 
-        self.archive.copy(
-            output, changes(), {stylesheet: rewriter.font.encode()} if rewriter.font else {}
-        )
+        self.archive.copy(output, changes(), {stylesheet: plan.font.encode()} if plan.font else {})
+        return report
 
     def _with_stylesheet(self, name: str) -> bytes:
         package = self._document(self._package)

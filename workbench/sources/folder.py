@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
 from db.records import Picture
@@ -17,15 +17,17 @@ from workbench.sources.base import (
     read_picture,
 )
 
+LINK = "a link to a folder, which can be checked as a source of its own"
+
 
 class Folder(Source):
-    def __init__(self, path: Path, only: str | None = None) -> None:
-        """An image that is named directly is the `only` file read from its folder."""
+    def __init__(self, path: Path, only: Sequence[str] = ()) -> None:
+        """Images that are named directly are the `only` files read from their folder."""
         super().__init__(path)
-        self._only = only
+        self.only, self.is_partial = list(only), bool(only)
 
-    def pictures(self) -> Iterator[Picture]:
-        for path in [self.path / self._only] if self._only else self._images():
+    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
+        for path in [self.path / name for name in dict.fromkeys(self.only)] or self._images():
             file = printable(path.relative_to(self.path).as_posix())
             try:
                 with path.open("rb") as stream:
@@ -40,6 +42,8 @@ class Folder(Source):
 
         for parent, folders, names in os.walk(self.path, onerror=refuse):
             folders[:] = sorted(name for name in folders if not is_litter((name,)))
+            for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
+                self.skipped[LINK].append(printable(link.relative_to(self.path).as_posix()))
             for name in sorted(names):
                 if not is_litter((name,)) and is_image(path := Path(parent, name)):
                     yield path

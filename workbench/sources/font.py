@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fontTools.pens.recordingPen import DecomposingRecordingPen
 from fontTools.ttLib import TTFont
@@ -17,10 +16,9 @@ from crosscheck.unicode import codepoints
 from db.records import Picture, Use
 from models.render import draw
 from workbench.display.drawing import png
+from workbench.rewrite.plan import Plan
+from workbench.rewrite.report import Report
 from workbench.sources.base import Source, SourceError, failed_picture
-
-if TYPE_CHECKING:
-    from workbench.rewrite.run import Rewriter
 
 _PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U000ffffd\U00100000-\U0010fffd]")
 _PIXELS = 128
@@ -29,7 +27,9 @@ _PIXELS = 128
 class Font(Source):
     """Each glyph's file is its code point, ``U+E000``."""
 
-    def pictures(self) -> Iterator[Picture]:
+    options = ("--text", "--encoding")
+
+    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
         try:
             tables = TTFont(self.path, fontNumber=0)
             cmap, glyphs = (
@@ -54,31 +54,29 @@ class Font(Source):
             else:
                 self.skipped["an empty glyph"].append(file)
 
-    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
-        if rewriter.text is None:
+    def rewrite(self, output: Path, plan: Plan) -> Report:
+        if (text := plan.options.text) is None:
             raise GaijiError(f"{self.name} is a font; name the text file to rewrite with --text")
-        if rewriter.font:
-            raise GaijiError("a text file cannot carry a font; leave out --embed-font")
+        report, encoding = Report(), self.encoding or "utf-8"
 
         def replacement(private: re.Match[str]) -> str:
-            change = rewriter.change(codepoints(private[0]), Use(), can_keep_image=False)
+            change = plan.changes.get((file := codepoints(private[0]), ""))
+            if change and change.keeps_image:  # Plain text has no alt.
+                change = None
+            report.add(file, Use(), change)
             return change.text if change else private[0]
 
         try:
-            output.write_bytes(
-                _PRIVATE.sub(
-                    replacement, rewriter.text.read_bytes().decode(rewriter.encoding)
-                ).encode(rewriter.encoding)
-            )
+            rewritten = _PRIVATE.sub(replacement, text.read_bytes().decode(encoding))
+            output.write_bytes(rewritten.encode(encoding))
         except UnicodeDecodeError:
             raise SourceError(
-                rewriter.text, f"it is not {rewriter.encoding}; name its encoding with --encoding"
+                text, f"it is not {encoding}; name its encoding with --encoding"
             ) from None
         except UnicodeEncodeError as error:
             lacking = error.object[error.start]
-            raise GaijiError(
-                f"{rewriter.encoding} has no {lacking}; save {rewriter.text} as UTF-8 first"
-            ) from None
+            raise GaijiError(f"{encoding} has no {lacking}; save {text} as UTF-8 first") from None
+        return report
 
 
 def _canonical(outline: list[tuple[str, tuple[tuple[float, float] | None, ...]]]) -> str:

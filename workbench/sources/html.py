@@ -2,35 +2,45 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from workbench.rewrite.plan import Plan
+from workbench.rewrite.report import Report
 from workbench.sources.archive import MAX_DOCUMENT
 from workbench.sources.base import SourceError
-from workbench.sources.document import Document
+from workbench.sources.document import Document, marked_codec
 from workbench.sources.names import LooseFiles, spellings
 from workbench.sources.referring import Reference, Referring
 
-if TYPE_CHECKING:
-    from workbench.rewrite.run import Rewriter
+log = logging.getLogger(__name__)
 
 
 class HtmlPage(Referring):
+    options = ("--encoding", "--embed-font")
+
     @cached_property
     def _document(self) -> Document:
         if self.path.stat().st_size > MAX_DOCUMENT:
             raise SourceError(self.path, f"it is over {MAX_DOCUMENT // 10**6} MB")
+        content = self.path.read_bytes()
         try:
-            document = Document(self.path.read_bytes())
+            document = Document(content, marked_codec(content) or self.encoding)
         except UnicodeError as error:
-            raise SourceError(
-                self.path, f"it is not in the encoding that it declares ({error})"
-            ) from None
+            expected = self.encoding or "the encoding that it declares"
+            raise SourceError(self.path, f"it is not in {expected} ({error})") from None
         if "\0" in document.text[:4096] or "<" not in document.text:
             raise SourceError(self.path, "it is not HTML")
+        if document.is_unlabelled:
+            log.warning(
+                "%s declares no encoding and is not UTF-8, so its text cannot be shown; "
+                "name the encoding with --encoding",
+                self.name,
+            )
         return document
 
     @cached_property
@@ -48,12 +58,13 @@ class HtmlPage(Referring):
     ) -> Iterator[tuple[str, AbstractContextManager[IO[bytes]]]]:
         return ((file, (self._loose.folder / file).open("rb")) for file in sorted(files))
 
-    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
-        document = self._document
-        edits = document.edits(self.locator()("", document.references()), rewriter)
-        if rewriter.font:
-            edits.append(document.in_head(f"<style>{rewriter.font}</style>"))
+    def rewrite(self, output: Path, plan: Plan) -> Report:
+        document, report = self._document, Report()
+        edits = document.edits(self.locator()("", document.references()), plan, report)
+        if plan.font:
+            edits.append(document.in_head(f"<style>{plan.font}</style>"))
         output.write_bytes(document.edited(edits))
-        for file in rewriter.kept:
+        for file in report.kept:
             if self._loose.find(file):
-                rewriter.companions[file] = self._loose.folder / file
+                report.companions[file] = self._loose.folder / file
+        return report

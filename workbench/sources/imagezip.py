@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from db.records import Picture
 from models.images import SUFFIXES, looks_like_image
@@ -17,7 +17,7 @@ class ImageZip(Source):
         super().__init__(archive.path, every_image)
         self._archive = archive
 
-    def pictures(self) -> Iterator[Picture]:
+    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
         any_image = False
         for name in sorted(self._archive.members):
             parts = tuple(name.split("/"))
@@ -31,7 +31,7 @@ class ImageZip(Source):
                 self.skipped["not an image"].append(name)
                 continue
             any_image = True
-            if not self.every_image and (
+            if not (self.every_image or picture.sha256 in known) and (
                 reason := not_a_glyph(name, picture.content, vouched=True)
             ):
                 self.skipped[reason].append(name)

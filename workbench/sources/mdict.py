@@ -7,31 +7,28 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from workbench.rewrite.plan import Plan
+from workbench.rewrite.report import Report
 from workbench.sources.base import SourceError
+from workbench.sources.belongings import packs_of
 from workbench.sources.document import Document
 from workbench.sources.mdict_file import MdictFile
 from workbench.sources.names import LooseFiles, Names, spellings
 from workbench.sources.referring import Reference, Referring
-
-if TYPE_CHECKING:
-    from workbench.rewrite.run import Rewriter
 
 # Readers take every reference from the top of the dictionary, however it starts.
 _PREFIX = re.compile(r"^(file:)?(\.*[/\\])*", re.IGNORECASE)
 
 
 class Mdict(Referring):
+    options = ("--embed-font",)
+
     def __init__(self, path: Path, every_image: bool = False) -> None:
         super().__init__(path, every_image)
         self._text = MdictFile(path)
-        beside = re.compile(re.escape(path.stem) + r"(\.\d+)?\.mdd", re.IGNORECASE)
-        files = sorted(
-            (p for p in path.parent.iterdir() if beside.fullmatch(p.name)),
-            key=lambda p: (len(p.name), p),
-        )
-        self._packs = [MdictFile(file, is_resources=True) for file in files]
+        self._packs = [MdictFile(file, is_resources=True) for file in packs_of(path)]
         self._packed = {_member(pack, key): pack for pack in reversed(self._packs) for key in pack}
         self._names, self._loose = Names(self._packed), LooseFiles(path.parent)
 
@@ -74,30 +71,31 @@ class Mdict(Referring):
     def resources(self) -> Iterable[str]:
         return self._packed
 
-    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
-        locate = self.locator()
-        link = f'<link rel="stylesheet" type="text/css" href="{rewriter.stylesheet_name}"/>'
+    def rewrite(self, output: Path, plan: Plan) -> Report:
+        locate, report = self.locator(), Report()
+        link = f'<link rel="stylesheet" type="text/css" href="{plan.stylesheet_name}"/>'
 
         def records() -> Iterator[tuple[bytes, bytes]]:
             for key, document, references in self._entries():
-                edits = document.edits(locate("", references), rewriter)
+                edits = document.edits(locate("", references), plan, report)
                 yield (
                     key,
                     document.edited(
-                        [document.in_head(link), *edits] if edits and rewriter.font else edits
+                        [document.in_head(link), *edits] if edits and plan.font else edits
                     ),
                 )
 
         self._text.write_copy(output, records())
         for pack in self._packs:
-            rewriter.companions[rewriter.output.stem + pack.path.name[len(self.path.stem) :]] = (
+            report.companions[plan.options.output.stem + pack.path.name[len(self.path.stem) :]] = (
                 pack.path
             )
-        for file in rewriter.kept:
+        for file in report.kept:
             if file not in self._packed and self._loose.find(file):
-                rewriter.companions[file] = self._loose.folder / file
-        if rewriter.font:
-            rewriter.companions[rewriter.stylesheet_name] = rewriter.font.encode()
+                report.companions[file] = self._loose.folder / file
+        if plan.font:
+            report.companions[plan.stylesheet_name] = plan.font.encode()
+        return report
 
 
 def _member(pack: MdictFile, key: bytes) -> str:

@@ -19,6 +19,7 @@ from mdict_utils.base import lzo
 from mdict_utils.base.readmdict import MDict
 from mdict_utils.base.writemdict import MDictWriter
 
+from crosscheck.errors import GaijiError
 from workbench.sources.archive import check_expansion
 from workbench.sources.base import SourceError
 
@@ -93,6 +94,11 @@ class MdictFile(MDict):  # type: ignore[misc]
 
     def write_copy(self, output: Path, records: Iterable[tuple[bytes, bytes]]) -> None:
         """An MDX of version 2 with this one's header, and these keys and records."""
+        if self._version >= 3:
+            raise GaijiError(
+                f"{self.path} is an MDict of version 3, which can be checked and not rewritten; "
+                "save it as version 2 with MdxBuilder, or use gaiji export"
+            )
         with self.path.open("rb") as file:
             stored = file.read(int.from_bytes(file.read(4)))
         header = stored.decode("utf-16-le" if stored.endswith(b"\0\0") else "utf-8").rstrip("\0")
@@ -101,9 +107,7 @@ class MdictFile(MDict):  # type: ignore[misc]
             "RequiredEngineVersion": "2.0",
             "Encrypted": "No",
         }
-        for name, value in (
-            changed | ({"Encoding": "UTF-8"} if self._version >= 3 else {})
-        ).items():
+        for name, value in changed.items():
             header = re.sub(f'(?<= {name}=")[^"]*', value, header, count=1)
         header = re.sub(r"^<\w+", "<Dictionary", header)
         with tempfile.TemporaryFile(dir=output.parent) as spool, output.open("wb") as out:
@@ -111,6 +115,10 @@ class MdictFile(MDict):  # type: ignore[misc]
             _Writer(
                 [_Entry(key, terminator, record, spool) for key, record in records], header
             ).write(out)
+        try:
+            MdictFile(output)
+        except SourceError:
+            raise GaijiError(f"a copy of {self.path} would not open, so none was written") from None
 
 
 class _Entry:

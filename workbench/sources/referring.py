@@ -9,7 +9,7 @@ import posixpath
 import re
 from abc import abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,13 +19,13 @@ from urllib.parse import unquote_to_bytes
 from db.records import HERE, Picture, Use
 from models.images import SUFFIXES
 from workbench.sources.base import Source, read_picture
+from workbench.sources.belongings import AUDIO
 from workbench.sources.screening import not_a_glyph
 
 OTHER_IMAGE = "〓"
 CONTEXT = 30
 """Characters kept on each side of a glyph."""
 _REMOTE = re.compile(r"(https?:|ftp:)?//", re.IGNORECASE)
-_AUDIO = (".mp3", ".wav", ".ogg", ".spx", ".m4a", ".aac", ".opus", ".flac")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -50,6 +50,10 @@ class Located:
     reference: Reference
     file: str
     use: Use
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.file, self.use.place
 
 
 Locator = Callable[[str, Iterable[Reference]], list[Located]]
@@ -78,7 +82,7 @@ class Referring(Source):
         """Every file in the container, so that those which are passed over can be counted."""
         return ()
 
-    def pictures(self) -> Iterator[Picture]:
+    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
         uses: dict[str, list[Use]] = defaultdict(list)
         vouched, in_text = set(), set()
         locate = self.locator()
@@ -90,7 +94,7 @@ class Referring(Source):
                 if not found.reference.is_button:
                     in_text.add(found.file)
         for name in self.resources():
-            if (suffix := posixpath.splitext(name)[1].lower()) in _AUDIO:
+            if (suffix := posixpath.splitext(name)[1].lower()) in AUDIO:
                 self.skipped["audio"].append(name)
             elif suffix in SUFFIXES and name not in uses:
                 self.skipped["not used in the text"].append(name)
@@ -102,7 +106,7 @@ class Referring(Source):
             for file, opening in group:
                 with opening as stream:
                     picture = read_picture(file, stream, tuple(uses.pop(file)))
-                if self.every_image:
+                if self.every_image or picture.sha256 in known:
                     yield picture
                 elif file not in in_text and file not in vouched:
                     self.skipped["a sound button"].append(file)

@@ -8,16 +8,14 @@ from collections.abc import Iterator
 from json.decoder import JSONObject  # type: ignore[attr-defined]
 from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from crosscheck.errors import GaijiError
+from workbench.rewrite.plan import Plan
+from workbench.rewrite.report import Report
 from workbench.sources.base import SourceError
 from workbench.sources.document import Document
 from workbench.sources.referring import OTHER_IMAGE, Reference, context_at
 from workbench.sources.zipped import Zipped
-
-if TYPE_CHECKING:
-    from workbench.rewrite.run import Rewriter
 
 BANK = re.compile(r"(.*/)?term_bank_\d+\.json")
 _OPENING, _SEPARATOR = re.compile(r"\ufeff?\s*\[\s*"), re.compile(r"\s*,\s*|(?=\s*\])\s*")
@@ -55,16 +53,15 @@ class Yomitan(Zipped):
             except (ValueError, RecursionError) as error:
                 raise SourceError(self.path, f"{name} in it is not a term bank ({error})") from None
 
-    def rewrite(self, output: Path, rewriter: Rewriter) -> None:
-        if rewriter.font:
-            raise GaijiError("a Yomitan dictionary cannot carry a font; leave out --embed-font")
-        locate = self.locator()
+    def rewrite(self, output: Path, plan: Plan) -> Report:
+        locate, report = self.locator(), Report()
 
         def changes() -> Iterator[tuple[str, bytes]]:
             for name, document, references in self._banks():
                 edits = []
                 for found in locate(name, references):
-                    if change := rewriter.change(found.file, found.use):
+                    report.add(found.file, found.use, change := plan.changes.get(found.key))
+                    if change:
                         start, end = found.reference.start, found.reference.end
                         new = (
                             json.loads(document.text[start:end]) | {"alt": change.text}
@@ -77,6 +74,7 @@ class Yomitan(Zipped):
                 yield name, document.edited(edits)
 
         self.archive.copy(output, changes(), {})
+        return report
 
 
 def _references(bank: str) -> Iterator[Reference]:

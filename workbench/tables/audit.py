@@ -8,11 +8,11 @@ from crosscheck import Dictionary
 from crosscheck.conventions import clean_char
 from crosscheck.fusion import Suggestion
 from db.cards import Card, cards
-from db.claims import store_claims
+from db.claims import store_claims, withdraw_claims
 from db.database import Database
 from db.engine import chunks
 from db.records import Answer, Claim, Status
-from workbench.tables.locating import MatchedRow, Table
+from workbench.tables.matching import MatchedRow, Table
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,17 @@ class Dispute:
     """The probability that the claim is wrong."""
 
 
-def audit(
-    database: Database, dictionary: Dictionary, table: Table, origin: str
-) -> tuple[list[Dispute], int]:
-    """Queue the disputed claims. Returns them, most doubtful first, and how many claims were checked."""
+@dataclass(frozen=True)
+class Audited:
+    disputes: list[Dispute]
+    """The most doubtful first."""
+    checked: int
+    withdrawn: int
+    """Disputes from an earlier audit of this table, which it no longer gives cause for."""
+
+
+def audit(database: Database, dictionary: Dictionary, table: Table, origin: str) -> Audited:
+    """Queue the disputed claims."""
     claims = [
         (row, row.statement.answer)
         for row in table.rows
@@ -44,10 +51,10 @@ def audit(
                 checked += 1
                 disputes += filter(None, [_dispute(dictionary, row, claim, card)])
     disputes.sort(key=lambda dispute: (-dispute.doubt, dispute.row.line))
-    store_claims(
-        database, {d.row.glyph.glyph_id: _claim(d.claim, origin) for d in reversed(disputes)}
-    )
-    return disputes, checked
+    disputed = {d.row.glyph.glyph_id: _claim(d.claim, origin) for d in reversed(disputes)}
+    store_claims(database, disputed)
+    source_ids = {row.glyph.source_id for row in table.rows}
+    return Audited(disputes, checked, withdraw_claims(database, origin, source_ids, disputed))
 
 
 def _dispute(dictionary: Dictionary, row: MatchedRow, claim: Answer, card: Card) -> Dispute | None:

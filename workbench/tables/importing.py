@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from db import decisions
 from db.database import Database
-from db.mappings import places
-from db.records import Decision, Standing
-from workbench.tables.locating import MatchedRow, Statement, Table
+from db.records import EVERYWHERE, VERIFIED, Answer, Decision, Origin, Standing, Status
+from workbench.tables.matching import MatchedRow, Table
+from workbench.tables.statements import WITHHELD
+from workbench.tables.wishes import Wish, wishes
 
 
 @dataclass
@@ -19,80 +19,109 @@ class Imported:
     unchanged: int = 0
     undecided: int = 0
     clashes: list[tuple[MatchedRow, str]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class _Wish:
-    """What a row wants for its glyph or for one occurrence, and the decision that is in the way."""
-
-    row: MatchedRow
-    said: Statement
-    occurrence_id: int | None
-    standing: Standing | None
+    notes: list[tuple[MatchedRow, str]] = field(default_factory=list)
 
 
 def import_table(database: Database, table: Table, editor: str, override: bool) -> Imported:
     """One transaction: an import that is cut short stores nothing."""
-    outcome = Imported(undecided=sum(not (row.decision or row.exceptions) for row in table.rows))
-    by_target: dict[tuple[int, int | None], list[_Wish]] = defaultdict(list)
-    for wish in _wishes(database, table, outcome):
-        by_target[wish.row.glyph.glyph_id, wish.occurrence_id].append(wish)
-
-    wanted, rows = [], {}
-    for (glyph_id, occurrence_id), (wish, *others) in by_target.items():
-        row, said, standing = wish.row, wish.said, wish.standing
-        rivals = [
-            other.row for other in others if other.said.answer.substance != said.answer.substance
-        ]
-        if rivals:
-            outcome.clashes.append((row, f"line {rivals[0].line} says otherwise of the same file"))
-        elif standing and said.repeats(standing.decision.answer):
-            outcome.unchanged += 1
-        elif standing and not override:
-            outcome.clashes.append((row, _already(standing.decision)))
+    found, unplaced = wishes(database, table, override)
+    outcome = Imported(
+        undecided=sum(not (row.decision or row.exceptions) for row in table.rows),
+        clashes=unplaced,
+        notes=[(row, row.note) for row in table.rows if row.note],
+    )
+    by_target = defaultdict(list)
+    for wish in found:
+        by_target[wish.row.glyph.glyph_id, wish.scope].append(wish)
+    granted: list[tuple[Wish, list[Decision]]] = []
+    for wish, *others in by_target.values():
+        said = wish.said.answer.substance
+        if rival := next((other for other in others if other.said.answer.substance != said), None):
+            outcome.clashes.append(
+                (wish.row, f"line {rival.row.line} says otherwise of the same file")
+            )
+        elif isinstance(weighed := _weigh(wish, editor, override), str):
+            outcome.clashes.append((wish.row, weighed))
+        elif weighed:
+            granted.append((wish, weighed))
         else:
-            rows[glyph_id] = row
-            for name in filter(None, (said.seconded_by, said.editor or editor)):
-                wanted.append(Decision(glyph_id, said.answer, name, occurrence_id, said.decided_at))
+            outcome.unchanged += 1
 
-    seen = {glyph_id: row.glyph.revision for glyph_id, row in rows.items()}
-    for entry in decisions.decide(database, wanted, seen, decisions.IMPORT).clashes:
+    rows = {wish.row.glyph.glyph_id: wish.row for wish, _ in granted}
+    seen = {glyph_id: row.glyph.history.revision for glyph_id, row in rows.items()}
+    wanted = [decision for _, own in granted for decision in own]
+    for entry in decisions.decide(database, wanted, seen, Origin.IMPORT).clashes:
         outcome.clashes.append((rows.pop(entry.decision.glyph_id), _already(entry.decision)))
-    outcome.stored = len({(d.glyph_id, d.occurrence_id) for d in wanted if d.glyph_id in rows})
+    for wish, _ in granted:
+        if wish.row.glyph.glyph_id in rows:
+            outcome.stored += 1
+            outcome.notes += [(wish.row, note) for note in _consequences(wish)]
     return outcome
 
 
-def _wishes(database: Database, table: Table, outcome: Imported) -> Iterator[_Wish]:
-    """A row decides its glyph, unless the table or an editor has told identical images apart."""
-    answers = defaultdict(set)
-    for row in table.rows:
-        if row.decision and not row.for_file_only:
-            answers[row.glyph.glyph_id].add(row.decision.answer.substance)
+def _weigh(wish: Wish, importer: str, override: bool) -> list[Decision] | str:
+    """The decisions to store, which are none if they are there already; or what they clash with."""
+    said, standing = wish.said, wish.standing
+    given = _decisions(wish, said.answer, [said.seconded_by, said.editor or importer])
+    if said is WITHHELD:
+        return [] if standing or wish.doubted else given
+    if wish.doubted and not (override or said.edits):
+        return "the book has changed around this occurrence, which waits for review"
+    if standing is None:
+        return given
+    if standing.rivals:
+        return given if override else "editors disagree about it, and it waits for review"
+    ours = standing.decision.answer
+    if said.answer.substance == ours.substance:
+        if not said.repeats(ours) and override:
+            return given
+        if seconds := _seconds(wish, standing, importer):
+            return seconds
+        if said.repeats(ours):
+            recommented = "comment" in said.edits and said.answer.comment != ours.comment
+            return given if recommented else []
+    if said.answer.status == Status.DEFERRED and ours.status in VERIFIED and not said.edits:
+        return f"{_already(standing.decision)}, which outranks deferred"
+    outranks = ours.status == Status.DEFERRED and said.answer.status in VERIFIED
+    if override or (outranks and not _is_known(wish, said.editor)):
+        return given
+    return _already(standing.decision)
 
-    def is_narrow(row: MatchedRow) -> bool:
-        set_apart = not row.exceptions and any(mapping.covered for mapping in row.mappings)
-        return row.for_file_only or set_apart or len(answers[row.glyph.glyph_id]) > 1
 
-    detailed = (row for row in table.rows if row.exceptions or is_narrow(row))
-    occurrences = places(
-        database, [mapping.file_id for row in detailed for mapping in row.mappings]
+def _seconds(wish: Wish, standing: Standing, importer: str) -> list[Decision]:
+    """The concurring editors who are new. Importing a table unchanged is no opinion of one's own."""
+    said, ours = wish.said, standing.decision
+    if ours.scope != wish.scope:
+        return []
+    names = (said.seconded_by, said.editor or (importer if said.edits else ""))
+    heard = (ours.editor, *standing.concurring)
+    new = [name for name in names if name not in heard and not _is_known(wish, name)]
+    answer = replace(ours.answer, comment=said.answer.comment or ours.answer.comment)
+    return _decisions(wish, answer, new)
+
+
+def _decisions(wish: Wish, answer: Answer, editors: list[str]) -> list[Decision]:
+    glyph_id, moment = wish.row.glyph.glyph_id, wish.said.decided_at
+    return [Decision(glyph_id, answer, name, wish.scope, moment) for name in editors if name]
+
+
+def _is_known(wish: Wish, editor: str) -> bool:
+    """Whether the history has this very answer, which may since have been undone or replaced."""
+    said = wish.said
+    return any(
+        (past.editor, past.answer.substance) == (editor, said.answer.substance)
+        and (past.decided_at == said.decided_at or editor == said.seconded_by)
+        for past in (entry.decision for entry in wish.row.glyph.history.entries)
     )
-    for row in table.rows:
-        usual, for_glyph = row.decision, row.glyph.standing
-        if usual and not is_narrow(row):
-            yield _Wish(row, usual, None, for_glyph)
-            usual = None
-        # An exception does not clash with a decision for the glyph that the table itself gives.
-        if for_glyph and answers[row.glyph.glyph_id] == {for_glyph.decision.answer.substance}:
-            for_glyph = None
-        unplaced = set(row.exceptions)
-        for mapping in row.mappings:
-            for place, occurrence_id in occurrences.get(mapping.file_id, {}).items():
-                unplaced.discard(place)
-                if said := row.exceptions.get(place, usual):
-                    yield _Wish(row, said, occurrence_id, mapping.exceptions.get(place, for_glyph))
-        if unplaced:
-            outcome.clashes.append((row, "it decides an occurrence that the source no longer has"))
+
+
+def _consequences(wish: Wish) -> list[str]:
+    notes = []
+    if wish.standing and wish.standing.decision.answer.substance != wish.said.answer.substance:
+        notes.append(f"overruled: {_already(wish.standing.decision)}")
+    if wish.said.edits and wish.scope == EVERYWHERE and wish.row.has_twins:
+        notes.append("the edit also holds for the other files that have the same image")
+    return notes
 
 
 def _already(decision: Decision) -> str:

@@ -13,9 +13,10 @@ from pathlib import Path
 
 from crosscheck.errors import GaijiError
 from workbench.exports.delimited import unguard
-from workbench.exports.row import COLUMNS
+from workbench.exports.row import COLUMNS, PENDING
 
 MAX_BYTES = 200_000_000
+WORKBOOKS = (".xlsx", ".xlsm")
 _HEADER_WITHIN = 30
 _ANSWERS = ("char", "codepoint", "ids")
 _ALIASES = {"filename": "file", "character": "char", "note": "comment"}
@@ -36,6 +37,14 @@ class Record:
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
+    @property
+    def status(self) -> str:
+        """In gaiji's spelling. Of a row that waits to be seconded, it is the first editor's."""
+        named, waiting = (
+            re.sub(r"[\s-]+", "_", self[column].lower()) for column in ("status", "unseconded")
+        )
+        return waiting if waiting and named in ("", PENDING) else named
+
 
 def read_table(path: Path, encoding: str = "utf-8-sig") -> list[Record]:
     """The rows that are not empty, with gaiji's names for their columns."""
@@ -45,7 +54,7 @@ def read_table(path: Path, encoding: str = "utf-8-sig") -> list[Record]:
             raise ValueError(f"it is over {MAX_BYTES // 10**6} MB")
         if suffix in (".xls", ".ods", ".numbers"):
             raise ValueError("save it as XLSX or CSV first")
-        if suffix in (".xlsx", ".xlsm"):
+        if suffix in WORKBOOKS:
             records = _from_workbook(path)
         else:
             text = path.read_bytes().decode(encoding).removeprefix("\ufeff")

@@ -1,0 +1,58 @@
+"""After a migration: work out what the new schema derives from the old one's data."""
+
+from __future__ import annotations
+
+import logging
+
+from sqlalchemy import Connection, select
+
+from db import doubts, shelf
+from db.grafting import fold
+from db.history import histories, narrow, spots_of
+from db.inventory import Inventory
+from db.schema import aliases, glyphs
+from db.state import refresh
+
+log = logging.getLogger(__name__)
+
+
+def repair(connection: Connection) -> None:
+    # Schema 0001 knew a source by its path, so a book that was moved is there twice.
+    by_path = [book for book in shelf.books(connection) if not book.editions]
+    inventories = {book.id: Inventory.stored(connection, book.id) for book in by_path}
+    for book in by_path:
+        shelf.shelve(connection, book.id, inventories[book.id].digest, book.location)
+        _doubt_stranded(connection, book.id)
+    kept: list[int] = []
+    for source_id, inventory in inventories.items():
+        alike = [other for other in kept if inventory.resembles(inventories[other])]
+        if len(alike) == 1:
+            kept.remove(alike[0])
+            kept.append(_join(connection, alike[0], source_id, inventories))
+        else:
+            kept.append(source_id)
+    refresh(connection, connection.scalars(select(glyphs.c.id)).all())
+
+
+def _doubt_stranded(connection: Connection, source_id: int) -> None:
+    """Schema 0001 did not record which places came in when a decided one left."""
+    known = histories(connection, shelf.glyphs_of(connection, source_id))
+    for glyph_id, spots in spots_of(connection, narrow(known), source_id).items():
+        strays = doubts.strays(known[glyph_id], spots, set(), doubts.present(spots))
+        doubts.mark(connection, known[glyph_id], spots, strays)
+
+
+def _join(
+    connection: Connection, first: int, second: int, inventories: dict[int, Inventory]
+) -> int:
+    """The first one's name stays, and the later edition, unless that is only part of the first."""
+    known = {book.id: book for book in shelf.books(connection)}
+    name = known[first].name
+    keep, drop = (
+        (first, second) if inventories[second].within(inventories[first]) else (second, first)
+    )
+    log.warning("%s and %s are one book, which is now named %s", name, known[second].name, name)
+    shelf.remember(connection, aliases, source_id=keep, name=known[second].name)
+    shelf.change(connection, keep, name=name)
+    fold(connection, known[drop], keep)
+    return keep

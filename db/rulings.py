@@ -1,0 +1,109 @@
+"""What stands at each place of a book in hand, which need not be the edition that was checked."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from db import doubts, shelf
+from db.database import Database
+from db.engine import chunks
+from db.history import History, histories, narrow, spots_of
+from db.identity import UnclearError, identify
+from db.inventory import Inventory
+from db.records import Answer, Spot, Standing, State, Status
+from db.schema import glyphs, results
+from db.state import state_of
+
+
+@dataclass(frozen=True)
+class Ruling:
+    state: State
+    answer: Answer | None = None
+    """The editors' if the state is verified, and the models' if it is agreed."""
+
+
+DOUBTED = Ruling(State.PENDING)
+"""For a place to which a decision for a file or an occurrence may or may not belong."""
+
+
+def rulings(
+    database: Database,
+    inventory: Inventory,
+    places: Mapping[str, Sequence[str]],
+    name: str,
+    location: str,
+    known_as: str = "",
+) -> dict[str, dict[str, Ruling]]:
+    """By file and place, for the glyphs that the database knows."""
+    with database.read() as connection:
+        source_id, unclear = None, None
+        try:
+            if known_as:
+                source_id = shelf.in_use(connection, known_as).id
+            elif match := identify(connection, inventory, name, location):
+                source_id = match.book.id
+        except UnclearError as error:
+            unclear = error
+        found: dict[str, dict[str, Ruling]] = defaultdict(dict)
+        for (file, place), ruling in _rulings(connection, inventory, places, source_id):
+            if ruling is DOUBTED and unclear:  # Otherwise it does not matter which source it is.
+                raise unclear
+            found[file][place] = ruling
+        return dict(found)
+
+
+def _rulings(
+    connection: Connection,
+    inventory: Inventory,
+    places: Mapping[str, Sequence[str]],
+    source_id: int | None,
+) -> Iterator[tuple[doubts.Key, Ruling]]:
+    used: dict[str, set[doubts.Key]] = defaultdict(set)
+    for file, sha256 in inventory.files.items():
+        used[sha256] |= {(file, place) for place in places[file]}
+    query = select(*glyphs.c["id", "sha256", "verdict", "disputed"], results.c.suggestions)
+    for chunk in chunks(list(used)):
+        rows = connection.execute(query.outerjoin(results).where(glyphs.c.sha256.in_(chunk))).all()
+        known = histories(connection, (row.id for row in rows))
+        spots = spots_of(connection, narrow(known), source_id)
+        for row in rows:
+            history, now = known[row.id], used[row.sha256]
+            if source_id is None:
+                standings = {} if _is_split(history) else dict.fromkeys(now, history.standing)
+            else:
+                standings = _standings(history, spots.get(row.id, []), now)
+            made = {}
+            for standing in set(standings.values()):
+                state = state_of(standing, row.verdict, row.disputed)
+                answer = standing.decision.answer if standing and standing.verified else None
+                if state == State.AGREED:
+                    answer = Answer(Status.EXACT, row.suggestions[0]["char"])
+                made[standing] = Ruling(state, answer)
+            for place in now:
+                yield place, made[standings[place]] if place in standings else DOUBTED
+
+
+def _is_split(history: History) -> bool:
+    """Whether some file or occurrence of the glyph has another answer than the glyph itself."""
+    said = {s.decision.answer.substance for s in history.standings.values()}
+    contested = any(s.rivals for s in history.standings.values() if s is not history.standing)
+    return len(said) > bool(history.standing) or contested
+
+
+def _standings(
+    history: History, spots: list[Spot], now: set[doubts.Key]
+) -> dict[doubts.Key, Standing | None]:
+    """For the places that are not doubted."""
+    stored = {doubts.key(spot): spot for spot in spots}
+    of_file = {spot.file: history.of_file(spot.file_id) for spot in spots}
+    found = {}
+    for place in now - doubts.strays(history, spots, doubts.present(spots), now):
+        if (spot := stored.get(place)) is None:
+            found[place] = of_file.get(place[0]) or history.standing
+        elif not history.doubts(spot):
+            found[place] = history.at(spot)
+    return found

@@ -1,0 +1,103 @@
+"""The books that a database knows: their names, locations and editions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import count
+
+from sqlalchemy import Connection, Table, insert, select, update
+
+from crosscheck.errors import GaijiError
+from db.schema import aliases, editions, files, sources
+from db.state import refresh
+
+
+@dataclass(frozen=True)
+class Book:
+    id: int
+    name: str
+    location: str
+    """Where it was last checked. Empty if that was elsewhere, or another book is there now."""
+    digest: str
+    removed: bool
+    aliases: set[str] = field(default_factory=set)
+    editions: set[tuple[str, str]] = field(default_factory=set)
+    """Every digest that it has had, with where it was."""
+
+    @property
+    def digests(self) -> set[str]:
+        return {digest for digest, _ in self.editions}
+
+    @property
+    def locations(self) -> set[str]:
+        return {location for _, location in self.editions}
+
+
+def books(connection: Connection) -> list[Book]:
+    """Those in use come first, the oldest of them first."""
+    query = select(sources).order_by(sources.c.removed, sources.c.id)
+    found = {row.id: Book(**row._asdict()) for row in connection.execute(query)}
+    for source_id, name in connection.execute(select(aliases)):
+        found[source_id].aliases.add(name)
+    for source_id, digest, location in connection.execute(select(editions)):
+        found[source_id].editions.add((digest, location))
+    return list(found.values())
+
+
+def called(known: list[Book], name: str) -> Book | None:
+    """By its name, or by a former name that only it has had. One in use goes before a removed one."""
+    for removed in (False, True):
+        group = [book for book in known if book.removed == removed]
+        if named := [book for book in group if book.name == name]:
+            return named[-1]
+        if len(former := [book for book in group if name in book.aliases]) == 1:
+            return former[0]
+    return None
+
+
+def in_use(connection: Connection, name: str) -> Book:
+    """The source that a user means by a name."""
+    known = [book for book in books(connection) if not book.removed]
+    if book := called(known, name) or called(known, name.rstrip("/\\")):
+        return book
+    names = ", ".join(book.name for book in known[:20]) or "none"
+    raise GaijiError(f"there is no source named {name}; the sources are {names}")
+
+
+def free_name(connection: Connection, name: str) -> str:
+    taken = set(connection.scalars(select(sources.c.name).where(~sources.c.removed)))
+    names = (name if n == 1 else f"{name} ({n})" for n in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def add_book(connection: Connection, name: str, digest: str, removed: bool = False) -> int:
+    values = {"location": "", "digest": digest, "removed": removed}
+    adding = insert(sources).values(name=name if removed else free_name(connection, name), **values)
+    return int(connection.execute(adding.returning(sources.c.id)).scalar_one())
+
+
+def change(connection: Connection, source_id: int, **values: object) -> None:
+    connection.execute(update(sources).where(sources.c.id == source_id).values(values))
+
+
+def shelve(connection: Connection, source_id: int, digest: str, location: str) -> None:
+    """Make this the source's current edition and location."""
+    connection.execute(update(sources).where(sources.c.location == location).values(location=""))
+    change(connection, source_id, digest=digest, location=location)
+    remember(connection, editions, source_id=source_id, digest=digest, location=location)
+
+
+def set_removed(connection: Connection, book: Book, removed: bool) -> None:
+    name = book.name if removed else free_name(connection, book.name)
+    change(connection, book.id, removed=removed, name=name)
+    refresh(connection, glyphs_of(connection, book.id))
+
+
+def glyphs_of(connection: Connection, source_id: int) -> set[int]:
+    return set(connection.scalars(select(files.c.glyph_id).where(files.c.source_id == source_id)))
+
+
+def remember(connection: Connection, table: Table, **row: object) -> None:
+    """Add an edition or an alias, unless it is there."""
+    if not connection.execute(select(table).filter_by(**row)).first():
+        connection.execute(insert(table).values(row))

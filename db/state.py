@@ -1,0 +1,87 @@
+"""The one rule for how settled a glyph is. Counts, filters, exports and rewriting all follow it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, select, update
+
+from crosscheck.conventions import clean_char
+from crosscheck.result import Verdict
+from db.engine import chunks
+from db.history import History, histories, narrow, spots_of
+from db.records import Spot, Standing, State
+from db.schema import IN_USE, PLACES, claims, glyphs, occurrences
+
+_ORDER = list(State)
+
+
+def state_of(
+    standing: Standing | None, verdict: str | None, disputed: bool, doubted: bool = False
+) -> State:
+    """Of one place, given the decision that stands there."""
+    if standing and standing.verified:
+        return State.VERIFIED
+    if standing:
+        return State.PENDING if standing.rivals or standing.awaits_second else State.ASIDE
+    if not verdict:
+        return State.UNREAD
+    return State.AGREED if verdict == Verdict.AGREE and not (disputed or doubted) else State.PENDING
+
+
+def refresh(connection: Connection, glyph_ids: Iterable[int]) -> None:
+    """Work out again the columns of `glyphs` that sum up the other tables."""
+    for chunk in chunks(iter(glyph_ids)):
+        known = histories(connection, chunk)
+        spots, uses = spots_of(connection, narrow(known)), _uses(connection, chunk)
+        query = select(glyphs.c.id, glyphs.c.verdict, claims.c.revision).outerjoin(claims)
+        rows = []
+        for glyph_id, verdict, claimed_at in connection.execute(
+            query.where(glyphs.c.id.in_(chunk))
+        ).all():
+            history, used = known[glyph_id], uses.get(glyph_id, 0)
+            disputed = claimed_at is not None and not history.in_force(claimed_at)
+            present = [spot for spot in spots.get(glyph_id, ()) if spot.present]
+            row = _summary(history, present, verdict, disputed)
+            waiting = bool(used and verdict) and (disputed or row["state"] == State.PENDING)
+            rows.append(row | {"row": glyph_id, "uses": used, "waiting": waiting})
+        connection.execute(update(glyphs).where(glyphs.c.id == bindparam("row")), rows)
+
+
+def _uses(connection: Connection, glyph_ids: Collection[int]) -> dict[int, int]:
+    glyph = occurrences.c.glyph_id
+    query = select(glyph, func.count()).select_from(PLACES).where(IN_USE, glyph.in_(glyph_ids))
+    return dict(connection.execute(query.group_by(glyph)).all())
+
+
+def _summary(
+    history: History, spots: list[Spot], verdict: str | None, disputed: bool
+) -> dict[str, Any]:
+    """A glyph is as settled as the least settled of its places."""
+    places = {(history.at(spot), history.doubts(spot)) for spot in spots} or {
+        (history.standing, False)
+    }
+    states = [(state_of(s, verdict, disputed, doubted), s) for s, doubted in places]
+    awaited = {
+        s.decision.editor if s and s.awaits_second else None
+        for state, s in states
+        if state == State.PENDING
+    }
+    used = {standing for standing, _ in places if standing}
+    ordered = [standing for standing in history.standings.values() if standing in used]
+    shown = history.standing if history.standing in used else next(reversed(ordered), None)
+    typed = "".join(
+        decision.answer.char + decision.answer.ids
+        for standing in ordered
+        for decision in (standing.decision, *standing.rivals)
+    )
+    return {
+        "state": min((state for state, _ in states), key=_ORDER.index).value,
+        "status": (shown.decision.answer.status if shown and not shown.rivals else State.PENDING),
+        "contested": any(standing.rivals for standing in used),
+        "unseconded_editor": awaited.pop() if len(awaited) == 1 and not disputed else None,
+        "decided_terms": "".join(map(clean_char, typed)),
+        "revision": history.revision,
+        "disputed": disputed,
+    }

@@ -1,0 +1,29 @@
+"""What a format did when it followed a plan."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from db.records import Use
+from workbench.rewrite.plan import Change
+
+
+@dataclass
+class Report:
+    changes: list[tuple[str, Use, Change]] = field(default_factory=list)
+    kept: dict[str, None] = field(default_factory=dict)
+    """The files that are still used as images."""
+    companions: dict[str, Path | bytes] = field(default_factory=dict)
+    """Files that must stand beside the output, by their path from its folder."""
+
+    def add(self, file: str, use: Use, change: Change | None) -> None:
+        if change:
+            self.changes.append((file, use, change))
+        if not change or change.keeps_image:
+            self.kept[file] = None
+
+    @property
+    def written(self) -> int:
+        """How many occurrences became text."""
+        return sum(not change.keeps_image for _, _, change in self.changes)

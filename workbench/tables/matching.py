@@ -1,0 +1,90 @@
+"""A mapping table, with each row set beside the stored files that it is about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crosscheck import Dictionary
+from crosscheck.errors import GaijiError
+from db.database import Database
+from db.mappings import Mapping
+from workbench.exports.row import PENDING
+from workbench.tables.damage import refuse_damage
+from workbench.tables.edits import edited
+from workbench.tables.finding import Finder, Found
+from workbench.tables.reading import Record, TableError, read_table
+from workbench.tables.statements import WITHHELD, Statement, exceptions_of, statement_of
+
+_LISTED_FAULTS = 5
+
+
+@dataclass(frozen=True)
+class MatchedRow:
+    line: int
+    file: str
+    glyph: Mapping
+    files: list[Mapping]
+    statement: Statement | None
+    for_file_only: bool
+    exceptions: dict[str, Statement]
+    note: str
+    has_twins: bool
+
+    @property
+    def decision(self) -> Statement | None:
+        return self.statement if self.statement and self.statement.is_decision else None
+
+
+@dataclass
+class Table:
+    rows: list[MatchedRow] = field(default_factory=list)
+    unmatched: list[tuple[Record, str]] = field(default_factory=list)
+    """Rows that fit no stored file, and why."""
+
+
+def match_table(database: Database, dictionary: Dictionary, path: Path, encoding: str) -> Table:
+    """A table with any malformed row is refused whole, so that mending it and trying again is safe."""
+    records = read_table(path, encoding)
+    finder, table, faults = Finder(database, records), Table(), []
+    for record in records:
+        try:
+            if not record["file"]:
+                raise ValueError("it names no file")
+            if isinstance(found := finder.find(record), str):
+                table.unmatched.append((record, found))
+            else:
+                table.rows.append(_matched(record, found, dictionary))
+        except (GaijiError, ValueError) as error:
+            faults.append(f"line {record.line}: {error}")
+    if faults:
+        more = f"; and {len(faults) - _LISTED_FAULTS} more" if len(faults) > _LISTED_FAULTS else ""
+        raise TableError(path, "; ".join(faults[:_LISTED_FAULTS]) + more)
+    return table
+
+
+def _matched(record: Record, found: Found, dictionary: Dictionary) -> MatchedRow:
+    def read(cells: Record, is_narrow: bool) -> tuple[Statement | None, str]:
+        edit = edited(cells, found.glyph, dictionary)
+        said = statement_of(edit.record, dictionary)
+        if is_narrow and edit.record.status == PENDING:
+            return WITHHELD, edit.note
+        return said and replace(said, edits=edit.columns), edit.note
+
+    refuse_damage(record)
+    for_file_only = record["scope"] == "file"
+    statement, note = read(record, for_file_only)
+    exceptions = {
+        place: said for place, own in exceptions_of(record).items() if (said := read(own, True)[0])
+    }
+    return MatchedRow(
+        record.line,
+        record["file"],
+        found.glyph,
+        found.files,
+        statement,
+        for_file_only,
+        exceptions,
+        note,
+        found.has_twins,
+    )
