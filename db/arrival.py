@@ -62,7 +62,7 @@ def arrive(
         if book.removed:
             shelf.set_removed(connection, book, False)
         for other in known:
-            if other.removed and other.digest == inventory.digest and other is not book:
+            if other.removed and other.digest == inventory.digest and other.id != book.id:
                 fold(connection, other, book.id)
         if name != book.name:
             shelf.remember(connection, aliases, source_id=book.id, name=name)

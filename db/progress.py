@@ -40,13 +40,12 @@ class Progress:
 
 
 def progress(database: Database) -> Progress:
-    kinds = glyphs.c["verdict", "status", "state", "waiting"]
+    kinds = (glyphs.c.verdict, glyphs.c.status, glyphs.c.state, glyphs.c.waiting)
     query = select(*kinds, func.count()).where(glyphs.c.uses > 0).group_by(*kinds)
     contested = select(func.count()).where(glyphs.c.contested == true(), glyphs.c.uses > 0)
     verdicts, statuses, states, waiting = Counter[str](), Counter[str](), Counter[State](), 0
     with database.read() as connection:
-        for row in connection.execute(query):
-            verdict, status, state, waits, number = row[:]
+        for verdict, status, state, waits, number in connection.execute(query):
             if verdict:
                 verdicts[verdict] += number
             if status != State.PENDING:

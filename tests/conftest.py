@@ -10,6 +10,7 @@ from crosscheck import Dictionary
 from crosscheck.locate import EMBEDDED
 from models import pair
 from models.folder import ModelChoice
+from tests.pages import write_page
 from tests.support import DEMO, SHARED, Command
 
 pytest_plugins = ["tests.postgresql", "tests.browser"]
@@ -114,4 +115,11 @@ def checked_once(tmp_path_factory):
 def checked(gaiji, checked_once, tmp_path):
     """The command line, beside a ``gaiji.db`` in which the demo's glyphs have been checked."""
     shutil.copy(checked_once / "gaiji.db", tmp_path)
+    return gaiji
+
+
+@pytest.fixture
+def book(gaiji):
+    """The command line, after it has checked ``a/book.html``, which `tests.pages` describes."""
+    gaiji("check", write_page("a/book.html"))
     return gaiji

@@ -33,6 +33,24 @@ def write_mdict(path, entries, **options):
     return path
 
 
+def write_mdx_3(path, entries):
+    """Version 3, with one stored block of keys and one of records."""
+    header = b'<ZDB GeneratedByEngineVersion="3.0" RequiredEngineVersion="3.0" Encoding="UTF-8"/>\0'
+    keys = records = b""
+    for key, text in entries.items():
+        keys += len(records).to_bytes(8) + key.encode() + b"\0"
+        records += text.encode() + b"\0"
+    out = len(header).to_bytes(4) + header + zlib.adler32(header).to_bytes(4, "little")
+    for kind, content in ((1, records), (3, keys)):
+        block = bytes(4) + zlib.adler32(content).to_bytes(4) + content
+        body = struct.pack(">LQLL", 1, len(block) + 8, len(content), len(block)) + block
+        out += struct.pack(">LQ", kind << 24, len(body)) + body
+    index = struct.pack(">2Q", len(records) + 16, len(records))
+    block = bytes(4) + zlib.adler32(index).to_bytes(4) + index
+    body = struct.pack(">LQLL", 1, len(block) + 8, len(index), len(block)) + block
+    Path(path).write_bytes(out + struct.pack(">LQ", 2 << 24, len(body)) + body)
+
+
 def read_mdx(path, unit=1):
     """The header, and each key and record as bytes. Version 2 only; `unit` is 2 for UTF-16."""
     with Path(path).open("rb") as file:

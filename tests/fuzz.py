@@ -35,18 +35,19 @@ SEEDS = {
 
 
 def parse(kind, content, folder):
-    from workbench.tables.locating import match_table
-
     from crosscheck import Dictionary
     from crosscheck import parse as parse_ids
     from crosscheck.errors import GaijiError
     from crosscheck.search import search
     from db.database import Database
+    from db.sources import source_names
     from models import BadGlyph
     from models.images import open_image
     from tests.dictionaries import write_zip
-    from workbench.rewrite.run import Change, Rewriter
+    from tests.support import picture, stock
+    from workbench.rewrite.plan import Change, Options, Plan
     from workbench.sources import open_source
+    from workbench.tables.matching import match_table
 
     if not hasattr(parse, "small"):
         parse.small = Dictionary(
@@ -67,7 +68,9 @@ def parse(kind, content, folder):
             open_image(content)
         elif kind in ("csv", "jsonl"):
             (path := folder / f"table.{kind}").write_bytes(content)
-            with Database(folder / "empty.db", create=True) as database:
+            with Database(folder / "one.db", create=True) as database:
+                if not source_names(database):
+                    stock(database, [picture("a.png", 1)])
                 match_table(database, small, path, "utf-8")
         else:
             (path := folder / "page.html").write_bytes(content)
@@ -76,10 +79,12 @@ def parse(kind, content, folder):
                 if kind == "yomitan"
                 else path
             )
-            list(source.pictures())
-            rewriter = Rewriter(folder / "out")
-            rewriter.change = lambda file, use: Change("𠮟", len(use.context) % 2 == 0, "exact")
-            source.rewrite(rewriter.output, rewriter)
+            changes = {
+                (picture.file, use.place): Change("𠮟", len(use.context) % 2 == 0, "exact")
+                for picture in source.pictures()
+                for use in picture.uses
+            }
+            source.rewrite(folder / "out", Plan(Options(folder / "out"), changes))
         return "read"
     return "refused"
 
@@ -89,7 +94,7 @@ def main():
 
     with atheris.instrument_imports(include=["crosscheck", "workbench", "models", "html"]):
         for name in (
-            "workbench.tables.locating",
+            "workbench.tables.matching",
             "workbench.sources.html",
             "workbench.sources.yomitan",
             "crosscheck.search",

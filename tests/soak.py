@@ -18,7 +18,7 @@ from PIL import Image
 from db.database import Database
 from db.decisions import history
 from tests.browser import Editor, chromium, serving
-from tests.support import DEMO, GAIJI, Command, picture, stock
+from tests.support import DEMO, GAIJI, Command, picture, shelved, stock
 
 gaiji = Command()
 
@@ -97,9 +97,7 @@ def soak_import(new_database, rounds, rng):
 
     def prepare(location):
         with Database(location, create=True) as database:
-            intake.store_pictures(
-                database, intake.register_source(database, "/images", "images"), pictures
-            )
+            intake.store_pictures(database, shelved(database, "images"), pictures)
 
     return soak(new_database, ["import", "table.csv"], rounds, rng, prepare)
 

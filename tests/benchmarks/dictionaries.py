@@ -19,7 +19,7 @@ from db.records import Decision
 from tests.benchmarks.measure import glyph_images, run
 from tests.dictionaries import term, write_epub, write_mdict, write_yomitan, write_zip
 from tests.support import exact, result, saved
-from workbench.checking.pipeline import take_in
+from workbench.checking.taking import take_in
 from workbench.sources import open_source
 
 
@@ -61,7 +61,9 @@ def build(entries):
 
     # The glyphs are given results and decisions through another source, so no model has to run.
     with Database("gaiji.db", create=True) as database:
-        ids = take_in(database, open_source(write_zip("glyphs.zip", images), every_image=True), id)
+        ids = take_in(
+            database, open_source(write_zip("glyphs.zip", images), every_image=True)
+        ).glyph_ids
         results.register_models(database, "test", None)
         for chunk in chunks(sorted(ids)):
             results.store_results(database, dict.fromkeys(chunk, result()), "test")

@@ -17,7 +17,7 @@ from db.database import Database
 from db.engine import chunks
 from db.records import Picture
 from tests.browser import Editor, chromium, serving
-from tests.support import DEMO
+from tests.support import DEMO, shelved
 from workbench.checking.checker import Checker
 
 PRESSES = 60
@@ -58,7 +58,7 @@ def build(count):
         if found.result.suggestions
     ]
     with Database("gaiji.db", create=True) as database:
-        source = intake.register_source(database, "/images", "images")
+        source = shelved(database, "images")
         results.register_models(database, "test", None)
         for chunk in chunks(range(count), 2000):
             pictures = [

@@ -4,7 +4,6 @@ from db import queue
 from db.cards import cards, occurrences_of
 from db.claims import store_claims
 from db.decisions import decide, history, set_second_review, undo
-from db.mappings import stranded
 from db.progress import progress
 from db.queue import Filter
 from db.records import Answer, Claim, Decision, Status, Use
@@ -100,12 +99,18 @@ def test_a_decision_stays_with_the_image_when_its_file_is_replaced(database):
     assert progress(database).glyphs == 1
 
 
-def test_a_decided_occurrence_that_an_edit_removed_is_kept_and_reported(database):
+def test_a_decided_occurrence_that_an_edit_removed_is_kept(database):
     (glyph,) = stock(database, [picture("a.png", 1, (Use("x", "甲"), Use("y", "乙")))])
     settle(database, glyph, exact("曰"), occurrence=occurrences_of(database, glyph, 1)[0].id)
     stock(database, [picture("a.png", 1, (Use("z", "丙"),))])
-    assert [own.use.headword for own in occurrences_of(database, glyph, 5)] == ["丙"]
-    assert stranded(database, 1) == [("a.png", "甲")]
+    found = occurrences_of(database, glyph, 5)
+    assert [(own.use.headword, own.doubted) for own in found] == [("丙", True)]
+    settle(database, glyph, exact("日"), file=1)
+    stock(database, [picture("a.png", 1, (Use("x", "甲"), Use("z", "丙")))])
+    assert [own.standing.decision.answer.char for own in occurrences_of(database, glyph, 5)] == [
+        "曰",
+        "日",
+    ]
 
 
 def test_with_second_review_two_editors_must_concur(database):

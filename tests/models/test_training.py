@@ -6,6 +6,7 @@ import pytest
 import torch
 from PIL import Image
 
+from crosscheck import parse
 from crosscheck.rows import parse_row
 from models import Runner, checkpoint
 from models.architecture import CARD, Architecture
@@ -152,7 +153,10 @@ def test_the_cards_architecture_trains_and_runs(trainer, losses, embedded):
     path = trainer("card", replace(CARD, max_length=12), steps=8, batch=4, rate=1e-3).ids()
     assert np.mean(losses[-3:]) < np.mean(losses[:2])
     (found,) = Runner(path.parent, dictionary=embedded).predict([Image.open(demo_file("龘"))])
-    assert found[0]["valid"]
+    masses = [candidate["canonical_log_mass"] for candidate in found]
+    assert masses == sorted(masses, reverse=True)
+    assert all(str(parse(candidate["ids"])) == candidate["ids"] for candidate in found)
+    assert -np.inf < masses[0] < 0
 
 
 def test_the_command_trains_from_a_folder_of_fonts(gaiji, monkeypatch, tmp_path):

@@ -98,7 +98,7 @@ def test_koktai(gaiji, shared, dictionary):
     counts = line["counts"]
     assert counts["glyphs"] == 578
     assert counts["unicode_first"] >= 0.97 * 578
-    assert counts["agree"] >= 0.70 * 578
+    assert counts["agree"] >= (0.89 if dictionary == "embedded" else 0.92) * 578
     assert counts["agree_right"] >= 0.98 * counts["agree"]
     assert dictionary == "embedded" or counts["ids_first"] >= 0.95 * 578
 

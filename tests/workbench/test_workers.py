@@ -104,3 +104,28 @@ def test_forked_workers_read_as_threads_do(gaiji, monkeypatch):
         return [(line["file"], line["verdict"], line["reason"]) for line in ran.json]
 
     assert gist(Ran(0, forked.stdout.decode(), "")) == gist(gaiji(*arguments))
+
+
+@pytest.mark.parametrize("may_fork", [False, True])
+def test_a_second_ctrl_c_does_not_wait_for_the_workers(may_fork):
+    parent = start(f"""
+        from workbench import cli
+
+        def stuck(_):
+            os.write(1, b"working\\n")
+            threading.Event().wait()
+
+        def shutdown(pool, **_):
+            print("stopping")
+            threading.Event().wait()
+
+        workers.ProcessPoolExecutor.shutdown = workers.ThreadPoolExecutor.shutdown = shutdown
+        cli.gaiji.main = lambda **_: list(workers.in_parallel(stuck, range(9), {may_fork}))
+        cli.main()
+    """)
+    with parent:
+        for awaited in ("working\n", "stopping\n"):
+            assert awaited in iter(parent.stdout.readline, "")
+            os.killpg(parent.pid, signal.SIGINT)
+        parent.communicate()  # The pipes close only when every worker has gone too.
+    assert parent.returncode == 130

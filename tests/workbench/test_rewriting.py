@@ -6,15 +6,13 @@ import json
 import re
 import shutil
 import subprocess
-import zipfile
+from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 from fontTools import subset
 from fontTools.ttLib import TTFont
-from PIL import Image
 
 from db.cards import occurrences_of
 from db.database import Database
@@ -26,66 +24,11 @@ from tests.dictionaries import (
     term,
     write_epub,
     write_mdict,
+    write_mdx_3,
     write_yomitan,
-    write_zip,
 )
-from tests.support import DEMO, demo_file, exact, saved, settle
-from workbench.sources import open_source
-
-IMAGES = {
-    f"g/{name}.png": demo_file(label).read_bytes()
-    for name, label in {
-        "exact": "𩸽",
-        "variant": "⿰王委",
-        "new": "⿰王魚",
-        "sign": "龘",
-        "agreed": "䴉",
-    }.items()
-}
-TABLE = """file,status,char,ids,text
-exact.png,exact,𩸽,,
-variant.png,variant,瑞,⿰王委,
-new.png,unencoded,,⿰王魚,
-sign.png,not_han,,,<a&b>
-"""
-BODY = (
-    "前<img class='gaiji' src='{0}g/exact.png' alt='※'/>後 "
-    '<img alt="old" src="{0}g/variant.png"/><img src="{0}g/new.png" alt=""></img>'
-    '<!-- <img src="{0}g/exact.png"/> --><img src="{0}g/sign.png" alt=""/>'
-    '&#160;<img src="{0}g/agreed.png" alt=""/>'
-)
-REWRITTEN = (
-    "前𩸽後 "
-    '<img alt="⿰王委" src="{0}g/variant.png"/><img src="{0}g/new.png" alt="⿰王魚"></img>'
-    '<!-- <img src="{0}g/exact.png"/> -->&lt;a&amp;b&gt;&#160;<img src="{0}g/agreed.png" alt=""/>'
-)
-PHOTO = saved(
-    Image.fromarray(np.random.default_rng(0).integers(0, 256, (4, 4, 3), np.uint8)).resize(
-        (600, 800)
-    )
-)
-
-
-def settled(gaiji, source):
-    ran = gaiji("check", source)
-    Path("table.csv").write_text(TABLE, "utf-8")
-    gaiji("import", "table.csv")
-    return ran
-
-
-def loose(folder="."):
-    for name, content in IMAGES.items():
-        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, name).write_bytes(content)
-
-
-def packed(images):
-    return {"\\" + name.replace("/", "\\"): content for name, content in images.items()}
-
-
-def uses(path, **options):
-    source = open_source(Path(path), **options)
-    return {picture.file: picture.uses for picture in source.pictures()}, source
+from tests.sample import BODY, IMAGES, PHOTO, REWRITTEN, TABLE, loose, packed, settled, uses
+from tests.support import DEMO, demo_file, exact, settle
 
 
 @pytest.mark.parametrize(
@@ -152,79 +95,6 @@ def test_older_and_odder_mdx_files_are_read_and_written_as_version_2(gaiji, monk
         "new.png",
         "variant.png",
     ]
-
-
-def test_references_are_found_as_readers_find_them(gaiji):
-    glyph = IMAGES["g/exact.png"]
-    good = [
-        "src=g/a.png",
-        'SRC="file://g/a.png"',
-        "src='../g\\A.PNG'",
-        'src="/g/a.png?v=2"',
-        'src="./g/%61.png"',
-    ]
-    bad = ['src="g/B.PNG"', 'src="gone.png"', 'src="http://127.0.0.1/a.png"']
-    write_mdict(
-        "in.mdx",
-        {"詞": "".join(f"<IMG {attribute}>" for attribute in [*good, 'src="g/b.png"', *bad])},
-    )
-    write_mdict("in.mdd", packed({"g/a.png": glyph, "g/b.png": glyph, "g/B.png": glyph}))
-    found, source = uses("in.mdx")
-    assert {file: len(own) for file, own in found.items()} == {"g/a.png": 5, "g/b.png": 1}
-    assert list(source.missing) == ["g/B.PNG", "gone.png"]
-    assert source.skipped["an address, which is never fetched"] == ["http://127.0.0.1/a.png"]
-    assert "2 images missing: g/B.PNG, gone.png" in gaiji("check", "in.mdx").err
-
-
-def test_what_is_plainly_no_glyph_is_skipped_and_counted(gaiji):
-    glyph = Image.open(demo_file("龘"))
-    images = {
-        "photo.png": PHOTO,
-        "rule.png": saved(glyph.resize((400, 20))),
-        "speaker.png": saved(glyph.resize((16, 16))),
-        "play.png": saved(glyph.resize((17, 17))),
-        "large.png": saved(glyph.resize((900, 900))),
-        "broken.png": b"\x89PNG",
-    }
-    body = "".join(
-        f'<img src="{name}"{" class=gaiji" * (name == "large.png")}>'
-        for name in images
-        if name != "play.png"
-    )
-    write_mdict("in.mdx", {"詞": body + '<a href="sound://a.mp3"><img src="play.png"></a>'})
-    write_mdict("in.mdd", packed(images | {"unused.png": PHOTO}))
-    found, source = uses("in.mdx")
-    assert sorted(found) == ["broken.png", "large.png"]
-    assert sum(map(len, source.skipped.values())) == 5
-    assert uses("in.mdx", every_image=True)[0].keys() == images.keys()
-
-
-def test_no_real_glyph_is_taken_for_an_illustration(shared):
-    from workbench.sources.screening import not_a_glyph
-
-    files = [
-        file
-        for name in ("kanripo", "soroku", "cbeta", "koktai")
-        for file in (shared / "glyphs" / name).glob("images/*")
-    ]
-    assert len(files) > 1000
-    assert [file.name for file in files if not_a_glyph(file.name, file.read_bytes(), False)] == []
-
-
-def test_html_keeps_headwords_context_and_alt(gaiji):
-    loose()
-    inline = base64.b64encode(IMAGES["g/new.png"]).decode()
-    Path("in.html").write_text(
-        f"""<title>T</title><script>"<img src='g/sign.png'>"</script><![if x]>
-        <dl><dt>甲<img src="g/exact.png">乙</dt><dd>一 &amp;
-        <ruby>二<rt>に</rt></ruby><img src="g/variant.png" alt="&lt;王&gt;">三<img
-        src="data:image/png;base64,{inline}"></dl>""",
-        "utf-8",
-    )
-    found, _ = uses("in.html")
-    assert [file[:5] for file in found] == ["data:", "g/exa", "g/var"]
-    (use,) = found["g/variant.png"]
-    assert (use.headword, use.context, use.alt) == ("甲〓乙", f"T 甲〓乙 一 & 二{HERE}三〓", "<王>")
 
 
 @pytest.mark.parametrize(
@@ -382,23 +252,6 @@ def test_yomitan(gaiji, style):
     assert written == old
 
 
-def test_a_zip_of_images(gaiji):
-    write_zip(
-        "in.zip",
-        IMAGES
-        | {
-            "__MACOSX/g/._new.png": b"x",
-            "read me.txt": b"x",
-            "../out.png": IMAGES["g/new.png"],
-            "a.png": PHOTO,
-        },
-    )
-    assert uses("in.zip")[0].keys() == IMAGES.keys()
-    settled(gaiji, "in.zip")
-    assert gaiji.rows()["g/exact.png"]["char"] == "𩸽"
-    assert "no text to rewrite" in gaiji("rewrite", "in.zip", "-o", "out.zip", code=1).err
-
-
 def private_font(path, flavor=None):
     font = TTFont(DEMO / "characters.woff")
     names = font.getBestCmap()
@@ -432,99 +285,40 @@ def test_a_fonts_private_glyphs_and_the_text_set_in_it(gaiji):
     assert "--text" in gaiji("rewrite", "EUDC.TTE", "-o", "out.txt", code=1).err
 
 
-def test_nothing_outside_a_source_is_read(gaiji, tmp_path):
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("codec", ["cp932", "gbk"])
+def test_html_that_declares_no_encoding_stays_in_its_own(gaiji, codec, named, caplog):
     loose()
-    Path("book").mkdir()
-    Path("book/link.png").symlink_to(tmp_path / "g/new.png")
-    outside = [
-        "../g/new.png",
-        "..%2Fg/new.png",
-        tmp_path / "g/new.png",
-        (tmp_path / "g/new.png").as_uri(),
-        "link.png",
-    ]
-    body = "".join(f'<img src="{source}"/>' for source in outside)
-    Path("book/in.html").write_text(body)
-    write_mdict("book/in.mdx", {"a": body})
-    write_epub(
-        "book/in.epub",
-        [body + '<img src="../../../x.png"/>'],
-        {},
-        {"../x.png": IMAGES["g/new.png"]},
-    )
-    for path in ("book/in.html", "book/in.mdx", "book/in.epub"):
-        found, source = uses(path)
-        assert (found, len(source.missing) >= 5) == ({}, True)
+    flags = ["--encoding", codec] * named
+    Path("in.html").write_bytes(BODY.format("").encode(codec))
+    gaiji("check", "in.html", *flags)
+    assert ("--encoding" in caplog.text) != named
+    Path("table.csv").write_text(TABLE, "utf-8")
+    gaiji("import", "table.csv")
+    gaiji("rewrite", "in.html", "-o", "out.html", *flags)
+    assert unescape(Path("out.html").read_bytes().decode(codec)) == unescape(REWRITTEN.format(""))
 
 
-def cut(path):
-    path.write_bytes(path.read_bytes()[:-30])
-
-
-def text_file(name):
-    return lambda: Path(name).write_text("not what it says")
-
-
-def encrypted_zip():
-    content = bytearray(write_zip("bad.zip", {"a.png": b"x"}).read_bytes())
-    content[content.index(b"PK\1\2") + 8] |= 1
-    Path("bad.zip").write_bytes(content)
-
-
-def bomb():
-    with (
-        zipfile.ZipFile("bad.zip", "w", zipfile.ZIP_DEFLATED) as archive,
-        archive.open("a.png", "w") as member,
-    ):
-        for _ in range(101):
-            member.write(bytes(1_000_000))
-
-
-DRM = '<encryption><EncryptionMethod Algorithm="http://www.w3.org/2001/04/xmlenc#aes128-cbc"/></encryption>'
-FAULTS = [
-    (
-        "bad.mdx",
-        lambda: write_mdict("bad.mdx", {"a": "b"}, encrypt_key=b"key"),
-        "needs a registration key",
-    ),
-    ("bad.mdx", lambda: cut(write_mdict("bad.mdx", {"a": BODY})), "truncated"),
-    ("bad.mdx", text_file("bad.mdx"), "not an MDict file"),
-    ("bad.mdd", text_file("bad.mdd"), "name the .mdx"),
-    ("bad.epub", lambda: cut(write_epub("bad.epub", [""], {})), "truncated"),
-    (
-        "bad.epub",
-        lambda: write_epub("bad.epub", [""], {}, {"META-INF/encryption.xml": DRM}),
-        "encrypted",
-    ),
-    ("bad.epub", lambda: write_zip("bad.epub", {"a": "b"}), "lacks META-INF/container.xml"),
-    ("bad.zip", encrypted_zip, "encrypted"),
-    ("bad.zip", bomb, "expands to over 200 times"),
-    ("bad.zip", lambda: write_zip("bad.zip", {"a.txt": "b"}), "holds no images"),
-    ("bad.zip", lambda: write_zip("bad.zip", {"term_bank_1.json": '[["a"'}), "not a term bank"),
-    (
-        "bad.zip",
-        lambda: write_zip("bad.zip", {"term_bank_1.json": "[" * 100_000}),
-        "not a term bank",
-    ),
-    ("bad.html", lambda: Path("bad.html").write_bytes(PHOTO), "not HTML"),
-    ("bad.ttf", text_file("bad.ttf"), "not a font"),
-]
-
-
-@pytest.mark.parametrize(("name", "make", "cause"), FAULTS)
-def test_a_bad_source_gets_one_sentence_and_no_output(gaiji, name, make, cause):
-    make()
-    for ran in (gaiji("check", name, code=1), gaiji("rewrite", name, "-o", "out", code=1)):
-        (sentence,) = ran.err.splitlines()
-        assert name in sentence
-        assert cause in sentence
-    assert sorted(path.name for path in Path().iterdir()) == [name, "gaiji.db"]
-
-
-def test_the_input_is_never_the_output(gaiji):
+def test_mdict_3_is_read_and_not_written(gaiji):
     loose()
-    Path("in.html").write_text(BODY.format(""), "utf-8")
+    write_mdx_3("in.mdx", {"魚": BODY.format("")})
+    assert "5 glyphs" in settled(gaiji, "in.mdx").out
+    assert "version 3" in gaiji("rewrite", "in.mdx", "-o", "out.mdx", code=1).err
+    assert not Path("out.mdx").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        ("in.html", ["--text", "x.txt"]),
+        ("in.html", ["--font", DEMO]),
+        ("in.epub", ["--encoding", "gbk"]),
+        ("in.zip", ["--embed-font"]),
+    ],
+)
+def test_an_option_that_does_not_apply_is_refused(gaiji, source, flags):
+    Path("in.html").write_text("<p>")
+    write_epub("in.epub", [""], {})
+    write_yomitan("in.zip", [[]], {})
     Database("gaiji.db", create=True).close()
-    assert "run gaiji check" in gaiji("rewrite", "in.html", "-o", "out.html", code=1).err
-    assert "never modified" in gaiji("rewrite", "in.html", "-o", "g/../in.html", code=1).err
-    assert "the database itself" in gaiji("rewrite", "in.html", "-o", "gaiji.db", code=1).err
+    assert f"{flags[0]} does not apply" in gaiji("rewrite", source, "-o", "out", *flags, code=1).err

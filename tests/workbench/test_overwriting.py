@@ -1,0 +1,62 @@
+"""No output takes the place of a file that belongs to an input."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from db.database import Database
+from tests.dictionaries import (
+    write_mdict,
+)
+from tests.sample import BODY, IMAGES, loose, packed, settled
+from tests.support import DEMO
+
+
+def test_the_input_is_never_the_output(gaiji):
+    loose()
+    Path("in.html").write_text(BODY.format(""), "utf-8")
+    Database("gaiji.db", create=True).close()
+    assert "run gaiji check" in gaiji("rewrite", "in.html", "-o", "out.html", code=1).err
+    assert "never modified" in gaiji("rewrite", "in.html", "-o", "g/../in.html", code=1).err
+    assert "the database itself" in gaiji("rewrite", "in.html", "-o", "gaiji.db", code=1).err
+
+
+def everything():
+    return {path: path.read_bytes() for path in Path().rglob("*.*") if ".db" not in path.name}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rewrite m.mdx -o m.mdd",
+        "rewrite m.mdx -o M.2.MDD",
+        "rewrite m.mdx -o m.1.mdx",
+        "rewrite m.mdx -o other.mdd",
+        "rewrite m.mdx -o style.css",
+        "rewrite in.html -o g/new.png",
+        "rewrite in.html -o link/new.png",
+        "rewrite in.html -o g/face.woff --embed-font --font g/face.woff",
+        "export -o in.html",
+        "export -o m.mdd --format csv",
+        "export -o g/new.png --format csv",
+    ],
+)
+def test_nor_is_any_file_that_belongs_to_it(gaiji, command):
+    loose()
+    Path("link").symlink_to("g", target_is_directory=True)
+    shutil.copy(DEMO / "characters.woff", "g/face.woff")
+    Path("style.css").write_text("b {}")
+    Path("in.html").write_text(BODY.format(""), "utf-8")
+    write_mdict("m.mdx", {"魚": "".join(f'<img src="{name}">' for name in IMAGES)})
+    write_mdict("m.mdd", packed(IMAGES))
+    settled(gaiji, "in.html")
+    gaiji("check", "m.mdx", "--as", "m")
+    before = everything()
+    assert "choose another name" in gaiji(*command.split(), code=1).err
+    assert everything() == before
+
+
+def test_training_keeps_the_weights_that_it_starts_from(gaiji):
+    Path("mine").mkdir()
+    assert "never modified" in gaiji("train", "-o", "mine", "--from", "./mine", code=2).err
