@@ -195,5 +195,5 @@ def test_an_uploads_name_cannot_choose_where_it_is_kept_or_what_is_read(tmp_path
         "gaiji.db",
         "secret.png",
     ]
-    assert (job.found, [len(source.missing) for source in job.sources]) == (0, [2])
+    assert (job.found, [len(taken.source.missing) for taken in job.taken]) == (0, [2])
     assert (tmp_path / "secret.png").read_bytes() == picture("", 9).content

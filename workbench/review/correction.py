@@ -67,19 +67,19 @@ def form(desk: Desk, card: Card) -> None:
 
 
 def _scope(desk: Desk, card: Card) -> None:
-    if card.uses < 2:
+    if card.uses < 2 and not card.narrower:
         return
     found = occurrences_of(desk.services.database, card.id, _OCCURRENCES)
-    names = {EVERYWHERE: desk.say("form.everywhere")}
-    if len(files := Counter(own.file_id for own in found)) > 1:
-        for own in found:
-            if files[own.file_id] > 1 or not own.use.place:
-                names[Scope(own.file_id)] = desk.say(
-                    "form.in_file", file=own.file, source=own.source
-                )
-    for number, own in enumerate((own for own in found if own.use.place), 1):
-        where = f"{own.use.headword or own.file} {own.use.context.replace(HERE, '〓')}"
-        names[Scope(occurrence_id=own.id)] = f"{number}. {where}"
+    decided = {standing.decision.scope for standing in card.narrower}
+    names, files = {EVERYWHERE: desk.say("form.everywhere")}, Counter(own.file_id for own in found)
+    for own in found:
+        is_distinct = len(files) > 1 and (files[own.file_id] > 1 or not own.use.place)
+        if is_distinct or Scope(own.file_id) in decided:
+            names[Scope(own.file_id)] = desk.say("form.in_file", file=own.file, source=own.source)
+    for number, own in enumerate(sorted(found, key=lambda own: own.id), 1):
+        if own.use.place or Scope(occurrence_id=own.id) in decided:
+            where = f"{own.use.headword or own.file} {own.use.context.replace(HERE, '〓')}"
+            names[Scope(occurrence_id=own.id)] = f"{number}. {where}"
     st.selectbox(
         desk.say("form.scope"),
         list(names),

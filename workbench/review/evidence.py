@@ -83,11 +83,7 @@ def _occurrence(desk: Desk, occurrence: Occurrence) -> Markup:
 def _history(desk: Desk, card: Card) -> Iterator[Markup]:
     for entry in reversed(history(desk.services.database, card.id)):
         decision = entry.decision
-        said = legible(desk, desk.phrase(decision.answer))
-        if decision.scope.occurrence_id:
-            said = desk.say("history.one_occurrence", answer=said)
-        elif decision.scope.file_id:
-            said = desk.say("history.one_file", answer=said)
+        said = desk.say.within(decision.scope, legible(desk, desk.phrase(decision.answer)))
         if entry.undoes:
             said = desk.say("history.undone", answer=said)
         when = decision.decided_at.replace("T", " ").replace("Z", " UTC")

@@ -64,7 +64,7 @@ def _tiles(desk: Desk, card: Card) -> None:
         with row.container(gap="xxsmall"):
             st.html(_figure(desk, ink, offer))
             if not desk.correcting:
-                approve = partial(desk.settle, card, offer.answer)
+                approve = partial(desk.settle, card, offer.answer, offer.scope)
                 kind = "primary" if number == 1 else "secondary"
                 button(desk, "approve", str(number), approve, type=kind, width="stretch")
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from crosscheck.unicode import codepoints
 from db import queue
 from db.cards import Card, cards, occurrences_of
-from db.records import Answer, State, Status
+from db.records import EVERYWHERE, Answer, State, Status
 from workbench.display.drawing import glyph_ink
 from workbench.display.tags import tag
 from workbench.review.desk import Desk
@@ -78,7 +78,8 @@ def _is_open(card: Card) -> bool:
 
 
 def _answers(desk: Desk, card: Card) -> list[Answer]:
-    return [offer.answer for offer in offers_for(card, desk.services.dictionary, desk.say)]
+    offers = offers_for(card, desk.services.dictionary, desk.say)
+    return [offer.answer for offer in offers if offer.scope == EVERYWHERE]
 
 
 def _shared_answer(desk: Desk) -> Answer | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from crosscheck import IdsError
 from crosscheck.notation import FAULTS
 from crosscheck.result import REASONS
+from db.records import EVERYWHERE, Scope
 from workbench.answers import PROBLEMS, AnswerError
 
 LANGUAGES = {"en": "English", "zh-Hans": "简体中文", "zh-Hant": "繁體中文", "ja": "日本語"}
@@ -42,6 +43,12 @@ class Words:
 
     def __call__(self, key: str, /, **values: object) -> str:
         return self._messages[key].format_map(values)
+
+    def within(self, scope: Scope, said: str) -> str:
+        """Adds that something holds for only one file or occurrence, if that is so."""
+        if scope == EVERYWHERE:
+            return said
+        return self("history.one_file" if scope.file_id else "history.one_occurrence", answer=said)
 
     def error(self, error: Exception) -> str:
         if isinstance(error, IdsError):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from crosscheck import Dictionary
 from crosscheck.spelling import respell
 from db.cards import Card
-from db.records import VERIFIED, Answer, Status
+from db.records import EVERYWHERE, VERIFIED, Answer, Scope, Status
 from workbench.answers import make_answer
 from workbench.review.language import Words
 
@@ -18,6 +18,7 @@ _MOST = 5
 class Offer:
     answer: Answer
     note: str
+    scope: Scope = EVERYWHERE
 
 
 def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
@@ -25,20 +26,24 @@ def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
         return make_answer(dictionary, Status.EXACT if char else Status.UNENCODED, char, ids)
 
     def put(place: int, offer: Offer) -> None:
-        offers[:] = [other for other in offers if other.answer.substance != offer.answer.substance]
+        same = offer.answer.substance, offer.scope
+        offers[:] = [other for other in offers if (other.answer.substance, other.scope) != same]
         offers.insert(place, offer)
 
-    result, standing = card.result, card.standing
+    result = card.result
     offers = [Offer(answer(s.char, s.ids), percent(s.probability)) for s in result.suggestions]
     if result.reason.code in ("not_han", "like_sign"):
         sign = Answer(Status.NOT_HAN, text=result.reason.values["sign"])
         put(0 if result.reason.code == "not_han" else 1, Offer(sign, ""))
     if card.claim:
         put(1, Offer(answer(card.claim.char, card.claim.ids), say("focus.claim")))
-    if standing and not card.claim:
+    # One disagreement at a time, and the widest first.
+    contested = (own for own in (card.standing, *card.narrower) if own and own.rivals)
+    if standing := next(contested, None if card.claim else card.standing):
         for decision in (*standing.rivals, standing.decision):
             if decision.answer.status in VERIFIED:
-                put(0, Offer(replace(decision.answer, comment=""), decision.editor))
+                note = say.within(decision.scope, decision.editor)
+                put(0, Offer(replace(decision.answer, comment=""), note, decision.scope))
     return offers[:_MOST]
 
 

@@ -1,0 +1,53 @@
+"""Merged disagreements and new editions, in Chromium."""
+
+from tests.pages import ENTRIES, TWINS, give, rewritten, write_page
+
+
+def test_merged_disagreements_are_found_and_settled_where_they_arose(book, review):
+    book("check", write_page("ken/copy.html"), "--db", "ken.db")
+    give(2, "土")
+    give(2, "士", entry=4)
+    give(2, "工", "ken", entry=4, db="ken.db")
+    book("merge", "ken.db")
+    editor = review()
+    editor.choose("Show", "Editors disagree")
+    editor.sees("mei (one occurrence)")
+    editor.sees("ken (one occurrence)")
+    editor.press("1")
+    editor.sees("Saved: Exact 工")
+    assert rewritten(book, "a/book.html") == {3: "土", 4: "工"}
+
+
+def test_a_decision_can_be_for_one_file(gaiji, review):
+    gaiji("check", write_page("book.html", {1: "x.png", 2: "y.png", 3: "y.png"}))
+    editor = review()
+    editor.press("e")
+    editor.type("Character", "曰")
+    editor.choose("Applies to", "The file y.png")
+    editor.press("Control+Enter")
+    editor.sees("(one file)")
+    assert rewritten(gaiji, "book.html") == {2: "曰", 3: "曰"}
+
+
+def test_an_upload_is_recognised_or_asked_about(book, review):
+    editor = review()
+    editor.view("Add glyphs")
+
+    def upload(page, source=None):
+        editor.page.locator("input[type=file]").set_input_files(sorted(page.parent.iterdir()))
+        editor.page.wait_for_timeout(500)
+        editor.idle()
+        if source:
+            editor.choose("For a new edition", source)
+        editor.view("Check")
+
+    upload(write_page("same/copy.html"))
+    editor.sees("copy.html is the source a/book.html, and keeps its decisions")
+    page = write_page("next/second.html", ENTRIES | {5: "w.png"}, TWINS | {"w.png": 4})
+    upload(page)
+    editor.sees("It is unclear whether second.html is a new edition of a/book.html")
+    upload(page, "a/book.html")
+    editor.sees("1 new, 0 changed, 0 gone")
+    assert [line.split("\t")[:2] for line in book("sources").out.splitlines()] == [
+        ["a/book.html", "4"]
+    ]
