@@ -13,7 +13,7 @@ from crosscheck.errors import GaijiError
 from db.engine import chunks
 from db.inventory import Inventory
 from db.schema import files, glyphs
-from db.shelf import Book, books, called
+from db.shelf import Book, books, called, formats_of
 
 
 class Kinship(Enum):
@@ -60,7 +60,7 @@ def identify(
     alike = [
         book
         for book in sharing_glyphs(connection, inventory, known)
-        if inventory.resembles(stored(book.id))
+        if book.may_be(formats_of(name, location)) and inventory.resembles(stored(book.id))
     ]
     if holder and not holder.removed:
         if alike or _is_replaced(stored(holder.id), inventory):

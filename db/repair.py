@@ -23,9 +23,14 @@ def repair(connection: Connection) -> None:
     for book in by_path:
         shelf.shelve(connection, book.id, inventories[book.id].digest, book.location)
         _doubt_stranded(connection, book.id)
+    old = {book.id: book for book in shelf.books(connection)}
     kept: list[int] = []
     for source_id, inventory in inventories.items():
-        alike = [other for other in kept if inventory.resembles(inventories[other])]
+        alike = [
+            other
+            for other in kept
+            if old[other].may_be(old[source_id].formats) and inventory.resembles(inventories[other])
+        ]
         if len(alike) == 1:
             kept.remove(alike[0])
             kept.append(_join(connection, alike[0], source_id, inventories))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -31,6 +32,19 @@ class Book:
     @property
     def locations(self) -> set[str]:
         return {location for _, location in self.editions}
+
+    @property
+    def formats(self) -> set[str]:
+        return formats_of(self.name, *self.aliases, *self.locations)
+
+    def may_be(self, formats: set[str]) -> bool:
+        """One text published as an MDX and as an EPUB is two books, and neither is the other's edition."""
+        return not (formats and self.formats) or bool(formats & self.formats)
+
+
+def formats_of(*names: str) -> set[str]:
+    found = (re.search(r"(?:\.|\.x)(mdx|epub|zip|htm)l?$", name.lower()) for name in names)
+    return {suffix[1] for suffix in found if suffix}
 
 
 def books(connection: Connection) -> list[Book]:

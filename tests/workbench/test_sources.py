@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.dictionaries import write_mdict
 from tests.pages import ENTRIES, TWINS, give, rewritten, write_page
 from tests.support import picture
 
@@ -122,3 +123,9 @@ def test_a_link_to_a_folder_is_named_as_skipped(book):
     for command in ("check", "predict"):
         notice = book(command, "scans").err
         assert ("skipped" in notice, "more" in notice, "link" in notice) == (True, True, True)
+
+
+def test_one_text_in_two_formats_is_two_books(book):
+    text = Path("a/book.html").read_text("utf-8")
+    book("check", write_mdict("a/book.mdx", {"1": text}))
+    assert listed(book) == [("a/book.html", "3"), ("a/book.mdx", "3")]
