@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from crosscheck.dictionary import Dictionary
 from crosscheck.notation import parse
@@ -127,6 +127,24 @@ def suggest(
         )
         for odd, option in listed
     )
+
+
+def distinct(suggestions: Iterable[Suggestion], dictionary: Dictionary) -> list[Suggestion]:
+    """One for each structure, in its first spelling and with the probability of them all."""
+    found: list[Suggestion] = []
+    for new in suggestions:
+        for place, old in enumerate(found):
+            if not (old.char or new.char) and _look_alike(old.ids, new.ids, dictionary):
+                found[place] = replace(old, probability=old.probability + new.probability)
+                break
+        else:
+            found.append(new)
+    return found
+
+
+def _look_alike(first: str, second: str, dictionary: Dictionary) -> bool:
+    one, other = (dictionary.plain(parse(ids)) for ids in (first, second))
+    return one == other or dictionary.equivalent(first, second)
 
 
 # For models that nothing was fitted to: the product of their probabilities, against fixed doubts.

@@ -39,6 +39,12 @@ FAULTS = {
 }
 
 
+def plain_token(token: str) -> str:
+    """One token without its mark or parameter. A stroke chain has no plain form but ``？``."""
+    head = token.rpartition("}")[2]
+    return "？" if head[:1] == "#" else head.partition("[")[0]
+
+
 class IdsError(GaijiError, ValueError):
     """A malformed IDS. ``position`` counts characters from 1, and ``code`` is a key of `FAULTS`."""
 

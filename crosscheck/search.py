@@ -31,11 +31,11 @@ def search(dictionary: Dictionary, query: str, limit: int | None = None) -> list
         *({c for a in FOLD_OF.get(p, p) for c in graph.users(a)} for p in set(parts))
     )
     direct = [graph.users(part, deep=False) for part in set(parts)]
-    found = []
+    found = [query] if query in dictionary and len(query) == 1 else []
     for char in sorted(
         pool, key=lambda c: (-sum(c in users for users in direct), c > "\uffff", c < "一", c)
     ):
-        if pattern is None or _fits(matcher, pattern, Node(char)):
+        if char not in found[:1] and (pattern is None or _fits(matcher, pattern, Node(char))):
             found.append(char)
             if len(found) == limit:
                 break

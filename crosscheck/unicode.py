@@ -17,6 +17,11 @@ _UNIFIED_RANGES = (
     (0x31350, 0x33479),  # H and J
 )
 _UNIFIED = re.compile("[" + "".join(f"{chr(a)}-{chr(b)}" for a, b in _UNIFIED_RANGES) + "]")
+# With radicals, strokes, compatibility ideographs, private use, and the room left for extensions.
+_HAN = re.compile(
+    "[\u2e80-\u2fdf\u3005-\u3007\u3021-\u3029\u3038-\u303b\u31c0-\u31ee\u3400-\u4dbf\u4e00-\u9fff"
+    "\ue000-\ufaff\U00016ff0-\U00016ff6\U00020000-\U0003ffff\U000f0000-\U0010ffff]"
+)
 _SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 
@@ -27,6 +32,10 @@ def unified_ideographs() -> str:
 
 def is_unified(text: str) -> bool:
     return _UNIFIED.fullmatch(text) is not None
+
+
+def may_be_han(char: str) -> bool:
+    return _HAN.match(char) is not None
 
 
 def without_selectors(text: str) -> str:

@@ -12,9 +12,20 @@ from crosscheck.paths import Paths
 from crosscheck.reading import Reading
 from crosscheck.result import Reason, Result, Verdict
 from db.database import Database
-from db.history import History, histories, narrow, spots_of
-from db.records import Claim, Spot, Standing, State, Use
-from db.schema import IN_USE, PLACES, claims, files, glyphs, images, occurrences, results, sources
+from db.history import History, histories, narrow, open_rejections, spots_of
+from db.records import Answer, Claim, Decision, Rejection, Spot, Standing, State, Use
+from db.schema import (
+    IN_USE,
+    LISTED,
+    PLACES,
+    claims,
+    files,
+    glyphs,
+    images,
+    occurrences,
+    results,
+    sources,
+)
 
 
 @dataclass(frozen=True)
@@ -33,10 +44,19 @@ class Card:
     doubts: int
     """How many of its places are doubted."""
     claim: Claim | None
+    is_contested: bool
+    rejections: tuple[Rejection, ...]
 
-    @property
-    def is_contested(self) -> bool:
-        return any(standing and standing.rivals for standing in (self.standing, *self.narrower))
+    def exceptions_to(self, answer: Answer) -> list[Decision]:
+        """The decisions for single files and occurrences that say something else."""
+        return [
+            own.decision
+            for own in self.narrower
+            if own.rivals or own.decision.answer.substance != answer.substance
+        ]
+
+    def rejected_by(self, answer: Answer) -> list[str]:
+        return [own.editor for own in self.rejections if own.answer == answer.key]
 
 
 @dataclass(frozen=True)
@@ -60,7 +80,7 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
     with database.read() as connection:
         rows = {row.id: row for row in connection.execute(query)}
         known = histories(connection, rows)
-        spots = spots_of(connection, narrow(known))
+        spots, refused = spots_of(connection, narrow(known)), open_rejections(connection, known)
 
     def card(glyph_id: int) -> Card:
         row, history = rows[glyph_id], known[glyph_id]
@@ -82,6 +102,8 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
             tuple(dict.fromkeys(filter(None, (_narrower(history, spot) for spot in present)))),
             sum(map(history.doubts, present)),
             Claim(row.char, row.ids, row.origin) if row.disputed else None,
+            row.contested,
+            tuple(refused[glyph_id]),
         )
 
     return [card(glyph_id) for glyph_id in glyph_ids if glyph_id in rows]
@@ -119,6 +141,12 @@ def occurrences_of(database: Database, glyph_id: int, limit: int) -> list[Occurr
         )
         for row in sorted(rows, key=lambda row: rank(row.id))
     ]
+
+
+def first_files(database: Database, glyph_ids: Sequence[int]) -> dict[int, str]:
+    query = select(files.c.glyph_id, files.c.path).join(sources).order_by(files.c.id.desc())
+    with database.read() as connection:
+        return dict(connection.execute(query.where(LISTED, files.c.glyph_id.in_(glyph_ids))).all())
 
 
 def _narrower(history: History, spot: Spot) -> Standing | None:

@@ -38,10 +38,15 @@ def decide(
     """
     with database.write() as connection:
         known = histories(connection, (decision.glyph_id for decision in wanted))
-        stale = {glyph for glyph, history in known.items() if history.revision != seen[glyph]}
+        clashes = moved_on(known, seen)
+        stale = {entry.decision.glyph_id for entry in clashes}
         fresh = [(decision, None) for decision in wanted if decision.glyph_id not in stale]
-        clashes = [known[glyph].entries[-1] for glyph in sorted(stale)]
         return Outcome(_append(connection, known, fresh, origin), clashes)
+
+
+def moved_on(known: Mapping[int, History], seen: Mapping[int, int]) -> list[Entry]:
+    """The clash check: the latest line of each glyph that has changed since its editor saw it."""
+    return [known[g].entries[-1] for g in sorted(known) if known[g].revision != seen[g]]
 
 
 def undo(database: Database, editor: str) -> Outcome:

@@ -17,12 +17,13 @@ from db.records import (
     Decision,
     Entry,
     Origin,
+    Rejection,
     Scope,
     Spot,
     Standing,
     Status,
 )
-from db.schema import PLACES, decisions, files, occurrences, sources
+from db.schema import PLACES, decisions, files, occurrences, rejections, sources
 from db.settings import needs_second
 
 SPOTS = select(
@@ -125,14 +126,18 @@ class History:
         *others, last = [d for d in given if d.answer.status != Status.DEFERRED] or given
         said = last.answer.substance
         rivals = {d.answer.substance: d for d in others if d.answer.substance != said}
-        words = {
-            entry.decision.editor: entry.decision.answer.substance
-            for entry in filter(self._holds, self._by_scope[scope])
-        }
-        concurring = tuple(name for name in words if name != last.editor and words[name] == said)
+        words = {e.decision.editor: e.decision for e in filter(self._holds, self._by_scope[scope])}
+        words.pop(last.editor)
+        concurring = tuple(name for name, word in words.items() if word.answer.substance == said)
         enough = bool(concurring) or not self._needs_second
         verified = last.answer.status in VERIFIED and enough and not rivals
-        return Standing(last, concurring, tuple(rivals.values()), verified)
+        dissent = {
+            word.answer.substance: word
+            for word in (() if enough else words.values())
+            if Status.DEFERRED not in (word.answer.status, last.answer.status)
+            and word.answer.substance not in rivals
+        }
+        return Standing(last, concurring, tuple(rivals.values()), verified, tuple(dissent.values()))
 
 
 def histories(connection: Connection, glyph_ids: Iterable[int]) -> dict[int, History]:
@@ -163,6 +168,19 @@ def spots_of(
         query = SPOTS.where(within, occurrences.c.glyph_id.in_(chunk)).order_by(occurrences.c.id)
         for *fields, glyph_id in connection.execute(query):
             found[glyph_id].append(Spot(*fields))
+    return found
+
+
+def open_rejections(
+    connection: Connection, known: dict[int, History]
+) -> dict[int, list[Rejection]]:
+    """Those that no decision has followed."""
+    found: dict[int, list[Rejection]] = {glyph_id: [] for glyph_id in known}
+    for chunk in chunks(list(known)):
+        query = select(rejections).where(rejections.c.glyph_id.in_(chunk))
+        for row in connection.execute(query.order_by(rejections.c.editor)):
+            if not known[row.glyph_id].in_force(row.revision):
+                found[row.glyph_id].append(Rejection(row.editor, row.answer, row.is_first))
     return found
 
 

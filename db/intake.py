@@ -106,9 +106,10 @@ def _store_occurrences(
     for row in connection.execute(
         select(occurrences).where(occurrences.c.file_id.in_(file_ids))
     ).all():
-        present = wanted.pop((row.file_id, row.glyph_id, row.place), None) is not None
-        if present != row.present:
-            flipped.append({"row": row.id, "present": present})
+        use = wanted.pop((row.file_id, row.glyph_id, row.place), None)
+        present, context = use is not None, use["context"] if use else row.context
+        if (present, context) != (row.present, row.context):
+            flipped.append({"row": row.id, "present": present, "context": context})
             changed.add(row.glyph_id)
     if flipped:
         connection.execute(update(occurrences).where(occurrences.c.id == bindparam("row")), flipped)

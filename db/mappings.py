@@ -13,7 +13,7 @@ from db.database import Database
 from db.engine import chunks
 from db.history import SPOTS, History, histories
 from db.records import Spot, Standing, State
-from db.schema import LISTED, files, glyphs, occurrences, results, sources
+from db.schema import LISTED, SPOKEN_AGAINST, files, glyphs, occurrences, results, sources
 from db.state import state_of
 
 
@@ -61,7 +61,8 @@ def mappings(database: Database, source_id: int | None = None) -> Iterator[Mappi
     details = select(
         files.c.id.label("file_id"),
         files.c.source_id,
-        *glyphs.c["id", "sha256", "verdict", "disputed"],
+        *glyphs.c["id", "sha256", "verdict"],
+        SPOKEN_AGAINST,
         *results.c["suggestions", "plain_ids", "dictionary", "weights"],
     ).select_from(files.join(glyphs).outerjoin(results))
     with database.read() as connection:

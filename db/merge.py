@@ -18,11 +18,11 @@ from db.backup import back_up
 from db.database import Database
 from db.engine import DatabaseError, Engine, chunks
 from db.grafting import Graft, doubt_differences, graft
-from db.history import histories
+from db.history import histories, open_rejections
 from db.identity import sharing_glyphs
 from db.inventory import Inventory
 from db.records import Origin
-from db.schema import claims, decisions, glyphs, images, models, results
+from db.schema import claims, decisions, glyphs, images, models, rejections, results
 from db.shelf import Book
 from db.state import refresh
 
@@ -55,6 +55,7 @@ def merge(database: Database, other: str, pairs: Mapping[str, str] | None = None
             grafts.append(graft(ours, home, theirs, book, glyph_of))
         added, decided, narrowed = _copy_decisions(ours, theirs, glyph_of, grafts)
         changed = decided | newly_read | _copy_claims(ours, theirs, glyph_of)
+        changed |= _copy_rejections(ours, theirs, glyph_of)
         for done in grafts:
             doubt_differences(ours, done, narrowed | done.grown)
             changed |= done.grown
@@ -65,7 +66,7 @@ def merge(database: Database, other: str, pairs: Mapping[str, str] | None = None
             new_glyphs,
             added,
             sum(any(s.concurring and s.verified for s in own) for own in standings),
-            sum(any(s.rivals for s in own) for own in standings),
+            sum(any(s.opposed for s in own) for own in standings),
         )
 
 
@@ -103,7 +104,8 @@ def _home(ours: Connection, theirs: Connection, book: Book, named: str | None) -
     inventory = Inventory.stored(theirs, book.id)
     alike = []
     for own in sharing_glyphs(ours, inventory, known):
-        if inventory.resembles(stored := Inventory.stored(ours, own.id)):
+        stored = Inventory.stored(ours, own.id)
+        if own.may_be(book.formats) and inventory.resembles(stored):
             alike.append((own, inventory.within(stored) or stored.within(inventory)))
     sure = [own for own, nested in alike if nested or book.name in (own.name, *own.aliases)]
     if len(sure) == 1:
@@ -205,3 +207,21 @@ def _copy_claims(ours: Connection, theirs: Connection, glyph_of: Mapping[int, in
         row = new[glyph_id]._asdict() | {"glyph_id": glyph_id, "revision": history.revision}
         ours.execute(insert(claims), row)
     return set(new)
+
+
+def _copy_rejections(ours: Connection, theirs: Connection, glyph_of: Mapping[int, int]) -> set[int]:
+    """Their open ones, except where we have a decision that they had not seen."""
+    had = set(map(tuple, ours.execute(select(*rejections.c["glyph_id", "editor", "answer"]))))
+    given = histories(theirs, theirs.scalars(select(rejections.c.glyph_id)).all())
+    changed = set()
+    for number, found in open_rejections(theirs, given).items():
+        glyph_id, seen = glyph_of[number], {entry.action for entry in given[number].entries}
+        history = histories(ours, [glyph_id])[glyph_id]
+        if any(entry.action not in seen for entry in history.in_force()):
+            continue
+        for own in found:
+            if (glyph_id, own.editor, own.answer) not in had:
+                row = vars(own) | {"glyph_id": glyph_id, "revision": history.revision}
+                ours.execute(insert(rejections), row)
+                changed.add(glyph_id)
+    return changed

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -31,6 +33,11 @@ class Filter:
     order: Order = "confident"
     seed: int = 0
 
+    @property
+    def is_shared_out(self) -> bool:
+        """Whether it is work to divide among editors, and not a look at particular glyphs."""
+        return self.state in ("waiting", "contested", State.AGREED, State.ASIDE) and not self.search
+
 
 def count(database: Database, wanted: Filter, editor: str) -> int:
     with database.read() as connection:
@@ -38,27 +45,55 @@ def count(database: Database, wanted: Filter, editor: str) -> int:
 
 
 def take(
-    database: Database, wanted: Filter, editor: str, size: int = 1, after: int | None = None
+    database: Database,
+    wanted: Filter,
+    editor: str,
+    size: int = 1,
+    after: int | None = None,
+    keep: Sequence[int] = (),
 ) -> list[int]:
-    """Hold the next glyphs that no other editor holds, going round to the start after the last."""
+    """Hold the next glyphs that no other editor holds, going round to the start after the last.
+
+    Those to `keep` come first, if they are free, whether or not they still fit the filter.
+    """
     free = or_(
         glyphs.c.held_by.is_(None), glyphs.c.held_by == editor, glyphs.c.held_until < time.time()
     )
     query = _in_order(wanted, editor).limit(size)
-    if wanted.state == "waiting":
+    if wanted.is_shared_out:
         query = query.where(free)
     with database.write() as connection:
         taken: list[int] = []
+        if keep:
+            still = set(connection.scalars(select(glyphs.c.id).where(glyphs.c.id.in_(keep), free)))
+            taken = [glyph for glyph in keep if glyph in still or not wanted.is_shared_out]
         if after is not None:
             key, descending = _sort_key(wanted)
             here = connection.execute(select(key, glyphs.c.id).where(glyphs.c.id == after)).one()
             pair, passed = tuple_(key, glyphs.c.id), tuple_(*here)
             taken += connection.scalars(query.where(pair < passed if descending else pair > passed))
-        taken = taken or list(connection.scalars(query))
+        taken = list(dict.fromkeys(taken))[:size] or list(connection.scalars(query))
         connection.execute(update(glyphs).where(glyphs.c.held_by == editor).values(held_by=None))
         held = {"held_by": editor, "held_until": time.time() + HOLD_SECONDS}
         connection.execute(update(glyphs).where(glyphs.c.id.in_(taken), free).values(held))
         return taken
+
+
+def holders(database: Database, wanted: Filter, editor: str) -> dict[str, int]:
+    """The colleagues who hold glyphs that fit the filter, and how many each."""
+    held = (glyphs.c.held_by != editor, glyphs.c.held_until >= time.time())
+    query = _matching(wanted, editor, glyphs.c.held_by).add_columns(func.count()).where(*held)
+    with database.read() as connection:
+        return {row[0]: row[1] for row in connection.execute(query.group_by(glyphs.c.held_by))}
+
+
+def use_counts(database: Database, wanted: Filter, editor: str) -> Counter[int]:
+    """How many of the glyphs that fit the filter have each number of occurrences."""
+    query = _matching(wanted, editor, glyphs.c.uses).add_columns(func.count())
+    with database.read() as connection:
+        return Counter(
+            {row[0]: row[1] for row in connection.execute(query.group_by(glyphs.c.uses))}
+        )
 
 
 def editors(database: Database) -> list[str]:
@@ -104,8 +139,9 @@ def _matching(wanted: Filter, editor: str, column: ColumnElement[Any]) -> Select
     if wanted.source_id is not None:
         query = query.where(_has_file(files.c.source_id == wanted.source_id))
     if wanted.editor:
-        decided = select(decisions.c.glyph_id).where(decisions.c.editor == wanted.editor)
-        query = query.where(glyphs.c.id.in_(decided))
+        # Not LIKE, which ignores case in SQLite.
+        without = func.replace(glyphs.c.decided_by, f"\n{wanted.editor}\n", "")
+        query = query.where(without != glyphs.c.decided_by)
     if search := wanted.search.replace("\0", "").strip():
         query = query.where(
             or_(_has_file(files.c.path.icontains(search, autoescape=True)), _has_parts(search))

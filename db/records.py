@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -127,6 +128,11 @@ class Answer:
         )
         return self.status, self.char, ids, self.text
 
+    @property
+    def key(self) -> str:
+        """The substance, as one text. It is stored, so must never change."""
+        return json.dumps(self.substance)
+
 
 class Scope(NamedTuple):
     """One file of a glyph, or one occurrence of it. Where scopes overlap, the narrowest stands."""
@@ -171,6 +177,12 @@ class Standing:
     rivals: tuple[Decision, ...]
     """Other answers, given in another database without sight of this one."""
     verified: bool
+    dissent: tuple[Decision, ...] = ()
+    """Under second review, the other answers that editors gave while nobody seconded this one."""
+
+    @property
+    def opposed(self) -> tuple[Decision, ...]:
+        return self.rivals + self.dissent
 
     @property
     def seconded_by(self) -> str:
@@ -192,6 +204,15 @@ class Spot:
     place: str
     present: bool
     doubted_at: int | None
+
+
+@dataclass(frozen=True)
+class Rejection:
+    editor: str
+    answer: str
+    """Its `Answer.key`."""
+    is_first: bool
+    """Whether that was the glyph's own first answer, and not one offered to a whole group."""
 
 
 @dataclass(frozen=True)

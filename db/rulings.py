@@ -15,7 +15,7 @@ from db.history import History, histories, narrow, spots_of
 from db.identity import UnclearError, identify
 from db.inventory import Inventory
 from db.records import Answer, Spot, Standing, State, Status
-from db.schema import glyphs, results
+from db.schema import SPOKEN_AGAINST, glyphs, results
 from db.state import state_of
 
 
@@ -65,7 +65,7 @@ def _rulings(
     used: dict[str, set[doubts.Key]] = defaultdict(set)
     for file, sha256 in inventory.files.items():
         used[sha256] |= {(file, place) for place in places[file]}
-    query = select(*glyphs.c["id", "sha256", "verdict", "disputed"], results.c.suggestions)
+    query = select(*glyphs.c["id", "sha256", "verdict"], SPOKEN_AGAINST, results.c.suggestions)
     for chunk in chunks(list(used)):
         rows = connection.execute(query.outerjoin(results).where(glyphs.c.sha256.in_(chunk))).all()
         known = histories(connection, (row.id for row in rows))

@@ -46,6 +46,8 @@ glyphs = Table(
     Column("contested", Boolean, nullable=False, default=False),
     Column("unseconded_editor", Text),  # set if it waits only for that editor to be seconded
     Column("decided_terms", Text, nullable=False, default=""),
+    Column("decided_by", Text, nullable=False, default=""),  # editors, each between line breaks
+    Column("rejected", Boolean, nullable=False, default=False),
     Column("revision", Integer, nullable=False, default=0),  # the length of its history
     Column("disputed", Boolean, nullable=False, default=False),
     Column("waiting", Boolean, nullable=False, default=False),
@@ -174,6 +176,17 @@ claims = Table(
     Column("revision", Integer, nullable=False),  # of the glyph, when the claim was disputed
 )
 
+# An editor's "no" to an answer that the grid offered. It lapses when the glyph is next decided.
+rejections = Table(
+    "rejections",
+    metadata,
+    Column("glyph_id", ForeignKey("glyphs.id"), primary_key=True),
+    Column("editor", Text, primary_key=True),
+    Column("answer", Text, primary_key=True),  # as `Answer.key` gives it
+    Column("is_first", Boolean, nullable=False),  # whether it was the glyph's own first answer
+    Column("revision", Integer, nullable=False),  # of the glyph, at the time
+)
+
 settings = Table(
     "settings",
     metadata,
@@ -182,6 +195,8 @@ settings = Table(
 )
 
 PLACES = occurrences.join(files).join(sources)
+SPOKEN_AGAINST = (glyphs.c.disputed | glyphs.c.rejected).label("disputed")
+"""Whether a glyph's first answer is in doubt, from an audit or an editor."""
 IN_USE = occurrences.c.present & ~sources.c.removed
 """Which of the `PLACES` count."""
 LISTED = files.c.present & ~sources.c.removed

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from crosscheck.conventions import clean_char
 from crosscheck.result import Verdict
 from db.engine import chunks
-from db.history import History, histories, narrow, spots_of
+from db.history import History, histories, narrow, open_rejections, spots_of
 from db.records import Spot, Standing, State
 from db.schema import IN_USE, PLACES, claims, glyphs, occurrences
 
@@ -20,11 +20,14 @@ _ORDER = list(State)
 def state_of(
     standing: Standing | None, verdict: str | None, disputed: bool, doubted: bool = False
 ) -> State:
-    """Of one place, given the decision that stands there."""
+    """Of one place, given the decision that stands there.
+
+    The models' answer is `disputed` if an audit or an editor has spoken against it.
+    """
     if standing and standing.verified:
         return State.VERIFIED
     if standing:
-        return State.PENDING if standing.rivals or standing.awaits_second else State.ASIDE
+        return State.PENDING if standing.opposed or standing.awaits_second else State.ASIDE
     if not verdict:
         return State.UNREAD
     return State.AGREED if verdict == Verdict.AGREE and not (disputed or doubted) else State.PENDING
@@ -35,6 +38,7 @@ def refresh(connection: Connection, glyph_ids: Iterable[int]) -> None:
     for chunk in chunks(iter(glyph_ids)):
         known = histories(connection, chunk)
         spots, uses = spots_of(connection, narrow(known)), _uses(connection, chunk)
+        refused = open_rejections(connection, known)
         query = select(glyphs.c.id, glyphs.c.verdict, claims.c.revision).outerjoin(claims)
         rows = []
         for glyph_id, verdict, claimed_at in connection.execute(
@@ -43,7 +47,8 @@ def refresh(connection: Connection, glyph_ids: Iterable[int]) -> None:
             history, used = known[glyph_id], uses.get(glyph_id, 0)
             disputed = claimed_at is not None and not history.in_force(claimed_at)
             present = [spot for spot in spots.get(glyph_id, ()) if spot.present]
-            row = _summary(history, present, verdict, disputed)
+            rejected = any(rejection.is_first for rejection in refused[glyph_id])
+            row = _summary(history, present, verdict, disputed, rejected)
             waiting = bool(used and verdict) and (disputed or row["state"] == State.PENDING)
             rows.append(row | {"row": glyph_id, "uses": used, "waiting": waiting})
         connection.execute(update(glyphs).where(glyphs.c.id == bindparam("row")), rows)
@@ -56,13 +61,13 @@ def _uses(connection: Connection, glyph_ids: Collection[int]) -> dict[int, int]:
 
 
 def _summary(
-    history: History, spots: list[Spot], verdict: str | None, disputed: bool
+    history: History, spots: list[Spot], verdict: str | None, disputed: bool, rejected: bool
 ) -> dict[str, Any]:
     """A glyph is as settled as the least settled of its places."""
     places = {(history.at(spot), history.doubts(spot)) for spot in spots} or {
         (history.standing, False)
     }
-    states = [(state_of(s, verdict, disputed, doubted), s) for s, doubted in places]
+    states = [(state_of(s, verdict, disputed or rejected, doubted), s) for s, doubted in places]
     awaited = {
         s.decision.editor if s and s.awaits_second else None
         for state, s in states
@@ -76,10 +81,14 @@ def _summary(
         for standing in ordered
         for decision in (standing.decision, *standing.rivals)
     )
+    editors = {name for s in used for name in (s.decision.editor, *s.concurring)}
+    editors |= {decision.editor for s in used for decision in s.opposed}
     return {
         "state": min((state for state, _ in states), key=_ORDER.index).value,
         "status": (shown.decision.answer.status if shown and not shown.rivals else State.PENDING),
-        "contested": any(standing.rivals for standing in used),
+        "contested": any(s.opposed or (rejected and s.awaits_second) for s in used),
+        "decided_by": "".join(f"\n{name}\n" for name in sorted(editors)),
+        "rejected": rejected,
         "unseconded_editor": awaited.pop() if len(awaited) == 1 and not disputed else None,
         "decided_terms": "".join(map(clean_char, typed)),
         "revision": history.revision,

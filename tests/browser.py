@@ -11,7 +11,7 @@ import pytest
 
 from tests.postgresql import free_port
 from tests.support import DEMO, GAIJI
-from workbench.review.desk import GLANCE
+from workbench.review.widgets import GLANCE
 
 _QUIET = [
     "--disable-background-networking",
@@ -52,14 +52,21 @@ def serving(*arguments, command=(*GAIJI, "review"), port=None, **options):
 
 
 @contextmanager
-def chromium(*arguments, **options):
-    from playwright.sync_api import expect, sync_playwright
+def driver():
+    from playwright.sync_api import sync_playwright
 
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[*_QUIET, *arguments], **options
-        )
+    with sync_playwright() as started:
+        yield started
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+
+
+@contextmanager
+def chromium():
+    with driver() as playwright:
+        yield launch(playwright)
 
 
 class Editor:
@@ -75,6 +82,7 @@ class Editor:
     def look(self):
         """Wait as long as it takes a person to see what is there."""
         self.page.wait_for_selector(".status")
+        self.page.wait_for_selector(".marker", state="attached")
         # Streamlit fetches the code of its buttons late, and no key works before they are drawn.
         self.page.wait_for_selector("button kbd")
         self.idle()
@@ -97,9 +105,41 @@ class Editor:
         ).first.click()
         self.idle()
 
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).first.click()
+        self.idle()
+
+    def upload(self, *files, uploader=0):
+        self.idle()
+        self.page.locator("input[type=file]").nth(uploader).set_input_files(
+            files[0] if uploader else files
+        )
+        self.page.wait_for_timeout(500)
+        self.idle()
+
+    def download(self, button):
+        with self.page.expect_download() as started:
+            self.click(button)
+        return started.value
+
+    @property
+    def cells(self):
+        """The grid's glyphs, and whether each is ticked."""
+        self.look()
+        pairs = "all => all.map(cell => [+cell.dataset.glyph, cell.querySelector('input').checked])"
+        return dict(self.page.locator("figure.cell").evaluate_all(pairs))
+
+    def tick(self, glyph):
+        self.page.locator(f"figure[data-glyph='{glyph}'] .pair").click()
+
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).click()
         self.page.get_by_role("option", name=option).click()
+        self.idle()
+
+    def pick(self, row, label):
+        """From a row of the form's palette."""
+        self.page.locator(f"[class*=st-key-{row}-]").get_by_text(label, exact=True).click()
         self.idle()
 
     def field(self, label):
@@ -117,12 +157,17 @@ class Editor:
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
     pytest.importorskip("playwright", reason="needs Playwright")
+    with driver() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
     if not shutil.which("chromium"):
         pytest.skip("needs chromium on PATH")
-    with chromium() as launched:
-        yield launched
+    return launch(playwright)
 
 
 @pytest.fixture

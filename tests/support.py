@@ -18,6 +18,7 @@ from crosscheck.result import Reason, Result, Verdict
 from db import intake, results, shelf
 from db.arrival import take_stock
 from db.cards import cards
+from db.database import Database
 from db.decisions import decide
 from db.records import Answer, Checked, Decision, Picture, Scope, Status, Use
 from workbench.cli import main
@@ -136,3 +137,19 @@ def settle(database, glyph_id, answer, editor="mei", occurrence=None, file=None)
         [Decision(glyph_id, answer, editor, Scope(file, occurrence))],
         {glyph_id: card.revision},
     )
+
+
+def made_up(count, verdict="weak", db="gaiji.db"):
+    """Glyphs 1, 2, 3 … in the queue's order, each suggested to be 明."""
+    with Database(db, create=True) as database:
+        found = [result(verdict, confidence=0.9 - n / 1000) for n in range(count)]
+        stock(database, [picture(f"{n + 1}.png", n) for n in range(count)], found)
+
+
+def decided(gaiji, *fields, db="gaiji.db"):
+    rows = gaiji.rows("--include", "all", "--db", db)
+    return {
+        file: tuple(row[f] for f in fields or ("status",))
+        for file, row in rows.items()
+        if row["editor"]
+    }

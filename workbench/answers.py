@@ -20,6 +20,7 @@ PROBLEMS = {
     "needs_char": "this decision needs a character",
     "needs_ids": "this decision needs an IDS",
     "one_char": "“{char}” is not one character; longer replacement text goes with not_han",
+    "not_han": "“{char}” is not a Han character; choose Not Han for other text",
     "lost_char": "“{char}” is what is left of a character saved in a narrow encoding; save as UTF-8",
 }
 
@@ -34,13 +35,18 @@ class AnswerError(GaijiError):
 
 def expand_codepoints(text: str) -> str:
     """``U+845B U+E0102`` as the characters themselves, without spaces around."""
+    return expand_within(text.strip())
+
+
+def expand_within(text: str) -> str:
+    """The same, for text whose spaces count."""
 
     def character(match: re.Match[str]) -> str:
         if (code := int(match[1], 16)) > 0x10FFFF:
             raise AnswerError("surrogate", code=match[1])
         return chr(code)
 
-    return storable(_CODE_POINT.sub(character, text.strip()))
+    return storable(_CODE_POINT.sub(character, text))
 
 
 def storable(text: str) -> str:

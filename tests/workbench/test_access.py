@@ -12,11 +12,13 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 
 from db.database import Database
+from db.intake import known_glyphs
 from tests.browser import Editor, serving
 from tests.postgresql import free_port
 from tests.support import picture, stock
 from workbench.checking.checker import Checker
-from workbench.checking.uploads import Uploads
+from workbench.jobs.checking import Checks, Choices
+from workbench.jobs.running import Job
 
 ROUTES = ("/", "/fonts/faces.css", "/media/x.png", "/_stcore/health", "/_stcore/upload_file/a/b")
 SOCKET = {
@@ -184,16 +186,15 @@ def test_an_uploads_name_cannot_choose_where_it_is_kept_or_what_is_read(tmp_path
         "..": b"x",
     }
     with Database("gaiji.db") as database:
-        job = Uploads(database, Checker()).start(
-            [(name, io.BytesIO(content)) for name, content in names.items()]
-        )
-        while not job.finished:
-            time.sleep(0.05)
+        files = [(name, io.BytesIO(content)) for name, content in names.items()]
+        job = Job("check", "", "mei", tmp_path)
+        Checks(database, Checker()).upload(job, files, Choices())
     assert sorted(path.name for path in tmp_path.glob("gaiji.db.uploads/*/*")) == [
         "a.html",
         "file",
         "gaiji.db",
         "secret.png",
     ]
-    assert (job.found, [len(taken.source.missing) for taken in job.taken]) == (0, [2])
+    with Database("gaiji.db") as database:
+        assert picture("", 9).sha256 not in known_glyphs(database)
     assert (tmp_path / "secret.png").read_bytes() == picture("", 9).content

@@ -191,3 +191,15 @@ def test_with_nothing_verified_each_format_is_valid_and_empty(gaiji, name):
         "html": lambda: "<td" not in Path("out").read_text("utf-8"),
     }
     assert readers.get(name, lambda: Path("out").read_bytes() == b"")()
+
+
+def test_a_private_use_code_point_is_no_epwing_code(gaiji):
+    with Database("gaiji.db", create=True) as database:
+        for source, names in {
+            "book": ["OPS/E177.png", "x.png"],
+            "eb": ["E121.png", "A121.png"],
+        }.items():
+            for glyph in stock(database, [picture(name, name) for name in names], source=source):
+                settle(database, glyph, exact("日"))
+    assert "wrote 2 rows" in gaiji("export", "-o", "out.map").err
+    assert [line[:5] for line in Path("out.map").read_text().splitlines()] == ["zA121", "zE121"]

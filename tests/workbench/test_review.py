@@ -1,34 +1,17 @@
 """The review pages, in Chromium, against the real server and database."""
 
 import csv
-import string
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from crosscheck.fusion import Suggestion
 from db.database import Database
 from db.decisions import history, set_second_review
 from db.records import HERE, Use
 from tests.browser import Editor, serving
-from tests.dictionaries import write_epub
-from tests.support import GAIJI, demo_file, exact, picture, result, settle, stock
-from workbench.review.language import LANGUAGES, catalogue, language_for
-
-
-def made_up(count, verdict="weak"):
-    """Glyphs 1, 2, 3 … in the queue's order, each suggested to be 明."""
-    with Database("gaiji.db", create=True) as database:
-        found = [result(verdict, confidence=0.9 - n / 1000) for n in range(count)]
-        stock(database, [picture(f"{n + 1}.png", n) for n in range(count)], found)
-
-
-def decided(gaiji, *fields):
-    rows = gaiji.rows("--include", "all")
-    return {
-        file: tuple(row[f] for f in fields or ("status",))
-        for file, row in rows.items()
-        if row["editor"]
-    }
+from tests.support import GAIJI, decided, exact, made_up, picture, result, settle, stock
 
 
 def test_check_correct_in_a_browser_and_export(gaiji, shared, review):
@@ -140,20 +123,16 @@ def test_an_ids_is_corrected_without_typing_it(gaiji, review):
     made_up(1)
     editor = review()
 
-    def pick(row, label):
-        editor.page.locator(f"[class*=st-key-{row}]").get_by_text(label, exact=True).click()
-        editor.idle()
-
     editor.press("e")
-    pick("part", "日")
-    pick("swap_for", "目")
+    editor.pick("part", "日")
+    editor.pick("swap_for", "目")
     editor.sees("The IDS is complete, and describes 眀")
     editor.type("IDS", "")
-    pick("operators", "⿱")
+    editor.pick("operators", "⿱")
     editor.sees("⿱ lacks an operand at position 2")
     editor.type("IDS", "⿱U+5C71")
     editor.type("Find by parts: 日月, or ⿰？月", "⿰?月")
-    pick("found", "朋")
+    editor.pick("found", "朋")
     editor.sees("describes 崩")
     editor.type("Character", "U+660E")
     editor.sees("It does not describe 明; you can save it all the same")
@@ -217,15 +196,16 @@ def test_the_grid_verifies_agreed_glyphs_in_one_undoable_action(gaiji, review):
     editor.view("Grid")
     editor.sees("36 of 40")
     editor.look()
-    editor.page.locator("figure[data-glyph='3']").click(force=True)
+    editor.tick(3)
     editor.press("a")
     editor.sees("4 of 4")
     statuses = decided(gaiji)
     assert statuses.pop("3.png") == ("deferred",)
     assert list(statuses.values()) == [("exact",)] * 35
     editor.press("z")
-    editor.sees("36 of 40")
+    editor.sees("Undone (36)")
     assert decided(gaiji) == {}
+    assert [glyph for glyph, ticked in editor.cells.items() if not ticked] == [3]
 
 
 def test_similar_glyphs_are_decided_together(gaiji, review):
@@ -247,6 +227,24 @@ def test_similar_glyphs_are_decided_together(gaiji, review):
     assert (editor.glyph, list(decided(gaiji))) == (3, ["1.png", "2.png"])
 
 
+def test_one_answer_for_a_group_holds_on_its_next_page(gaiji, review):
+    with Database("gaiji.db", create=True) as database:
+        found = [result(confidence=0.9 - n / 1000) for n in range(40)]
+        found[1:] = [
+            replace(own, result=replace(own.result, suggestions=(Suggestion("朋", "⿰月月", 0.5),)))
+            for own in found[1:]
+        ]
+        stock(database, [picture(f"{n}.png", n) for n in range(40)], found)
+    editor = review()
+    editor.press("s")
+    editor.choose("Answer", "All as: Exact 明")
+    editor.press("a")
+    editor.sees("Saved 36 decisions")
+    editor.press("a")
+    editor.sees("Saved 4 decisions")
+    assert list(decided(gaiji, "char").values()) == [("明",)] * 40
+
+
 def test_a_clash_is_shown_and_nothing_is_overwritten(gaiji, review, location):
     with Database(location, create=True) as database:
         (glyph,) = stock(database, [picture("1.png", 1)])
@@ -260,34 +258,6 @@ def test_a_clash_is_shown_and_nothing_is_overwritten(gaiji, review, location):
         editor.press("1")
         editor.sees("Saved: Exact 朋")
     assert gaiji.rows("--db", location)["1.png"]["seconded_by"] == "ken"
-
-
-def test_upload_check_and_download_need_no_terminal(gaiji, review):
-    write_epub(
-        "book.epub",
-        ['<img src="../a.png"/><img src="../gone.png"/>'],
-        {"a.png": demo_file("龘").read_bytes()},
-    )
-    Path("bad.zip").write_text("no zip")
-    editor = review()
-    editor.sees("There are no glyphs yet")
-    editor.page.locator("input[type=file]").set_input_files(
-        ["book.epub", "bad.zip", demo_file("⿰王魚")]
-    )
-    editor.page.wait_for_timeout(500)
-    editor.view("Check")
-    editor.sees("Finished: 2 images, 2 new glyphs")
-    editor.sees("cannot read bad.zip")
-    editor.sees("book.epub refers to missing images: ../gone.png")
-    editor.view("Review them")
-    editor.press("1")
-    editor.sees("Saved: Unencoded ⿰王魚")
-    editor.view("Export")
-    with editor.page.expect_download() as download:
-        editor.view("Download")
-    gaiji("export", "-o", "expected.csv")
-    assert download.value.suggested_filename == "gaiji.csv"
-    assert Path(download.value.path()).read_bytes() == Path("expected.csv").read_bytes()
 
 
 def test_rare_characters_show_in_a_browser_with_no_font_for_them(gaiji, shared, browser):
@@ -325,30 +295,3 @@ def test_the_language_follows_the_browser(gaiji, review):
     editor.choose("語言", "日本語")
     editor.sees("両モデルとも 明")
     assert editor.page.get_by_role("combobox", name="言語").count() == 1
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_each_catalogue_has_every_message_with_its_values(language):
-    def shape(messages):
-        return {
-            key: {name for _, name, _, _ in string.Formatter().parse(text) if name}
-            for key, text in messages.items()
-        }
-
-    assert shape(catalogue(language)) == shape(catalogue("en"))
-
-
-@pytest.mark.parametrize(
-    ("tag", "language"),
-    [
-        ("zh-CN", "zh-Hans"),
-        ("zh", "zh-Hans"),
-        ("zh-HK", "zh-Hant"),
-        ("zh-Hans-HK", "zh-Hans"),
-        ("ja-JP", "ja"),
-        ("de", "en"),
-        (None, "en"),
-    ],
-)
-def test_browser_languages(tag, language):
-    assert language_for(tag) == language

@@ -34,11 +34,9 @@ def test_an_upload_is_recognised_or_asked_about(book, review):
     editor.view("Add glyphs")
 
     def upload(page, source=None):
-        editor.page.locator("input[type=file]").set_input_files(sorted(page.parent.iterdir()))
-        editor.page.wait_for_timeout(500)
-        editor.idle()
+        editor.upload(*sorted(page.parent.iterdir()))
         if source:
-            editor.choose("For a new edition", source)
+            editor.choose("Which book is it?", f"A new edition of {source}")
         editor.view("Check")
 
     upload(write_page("same/copy.html"))

@@ -287,12 +287,11 @@ def test_a_fonts_private_glyphs_and_the_text_set_in_it(gaiji):
 
 @pytest.mark.parametrize("named", [False, True])
 @pytest.mark.parametrize("codec", ["cp932", "gbk"])
-def test_html_that_declares_no_encoding_stays_in_its_own(gaiji, codec, named, caplog):
+def test_html_that_declares_no_encoding_stays_in_its_own(gaiji, codec, named):
     loose()
     flags = ["--encoding", codec] * named
     Path("in.html").write_bytes(BODY.format("").encode(codec))
-    gaiji("check", "in.html", *flags)
-    assert ("--encoding" in caplog.text) != named
+    assert ("--encoding" in gaiji("check", "in.html", *flags).err) != named
     Path("table.csv").write_text(TABLE, "utf-8")
     gaiji("import", "table.csv")
     gaiji("rewrite", "in.html", "-o", "out.html", *flags)

@@ -115,17 +115,17 @@ def import_(
     """
     from crosscheck.locate import find_dictionary
     from db.database import Database
-    from workbench.tables.importing import import_table
+    from workbench.tables.importing import carry_out, plan_import
 
     with Database(db) as database:
         table = _matched(database, find_dictionary(dictionary), file, encoding)
-        done = import_table(database, table, editor, override)
+        done = carry_out(database, plan_import(database, table, editor, override))
     for row, note in done.notes:
         warn(f"line {row.line}: {row.file}: {note}")
     for row, why in done.clashes:
         warn(f"line {row.line}: {row.file}: clash: {why}")
     click.echo(
-        f"{plural(done.stored, 'decision')} imported; {done.unchanged:,} already "
+        f"{plural(len(done.granted), 'decision')} imported; {done.unchanged:,} already "
         f"there, {done.undecided:,} with no "
         f"decision, {len(table.unmatched):,} unknown, {len(done.clashes):,} clashing"
         + (" (--override overrules editors)" if done.clashes and not override else "")
@@ -154,6 +154,7 @@ def audit(file: Path, db: str, encoding: str | None, dictionary: Path | None) ->
         chosen = find_dictionary(dictionary)
         table = _matched(database, chosen, file, encoding)
         done = auditing.audit(database, chosen, table, printable(file.name))
+        withdrawn = auditing.queue_disputes(database, done)
     for dispute in done.disputes:
         claim, best = dispute.claim, dispute.suggestion
         line(
@@ -162,7 +163,7 @@ def audit(file: Path, db: str, encoding: str | None, dictionary: Path | None) ->
     warn(
         f"{len(done.disputes):,} of {plural(done.checked, 'claim')} disputed and queued; "
         f"{len(table.rows) - done.checked:,} rows had nothing to check"
-        + (f"; {plural(done.withdrawn, 'earlier dispute')} withdrawn" if done.withdrawn else "")
+        + (f"; {plural(withdrawn, 'earlier dispute')} withdrawn" if withdrawn else "")
     )
 
 
@@ -218,6 +219,8 @@ def rewrite(
     chosen = Options(output, bool(include), inexact, embed_font, tuple(fonts), text, known_as)
     with Database(db) as database:
         report = run(database, open_source(source, encoding=encoding), chosen)
+    for warning in report.warnings:
+        warn(warning)
     for file, use, change in report.changes:
         line(
             file, use.headword, change.status, "alt" if change.keeps_image else "text", change.text

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 def skipped(source: Source) -> None:
     for reason, files in source.skipped.items():
         warn(f"{source.name}: skipped {plural(len(files), 'file')} ({reason}): {some(files, 3)}")
+    for warning in source.warnings:
+        warn(warning)
     if missing := source.missing:
         warn(f"{source.name}: {plural(len(missing), 'image')} missing: {some(missing, 20)}")
 

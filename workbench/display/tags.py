@@ -14,5 +14,5 @@ def tag(name: str, *content: object, **attributes: object) -> Markup:
         for key, value in pairs.items()
         if value != ""
     )
-    form = Markup("<{0}{1}>" if element == "img" else "<{0}{1}>{2}</{0}>")
+    form = Markup("<{0}{1}>" if element in ("img", "input") else "<{0}{1}>{2}</{0}>")
     return form.format(element, listed, Markup().join(map(escape, content)))

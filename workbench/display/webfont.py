@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import logging
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -78,14 +78,14 @@ def _outlines(file: Path) -> tuple[dict[int, str], Any, float]:
     return font.getBestCmap(), font.getGlyphSet(), _EM / font["head"].unitsPerEm
 
 
-def font_face(fonts: Fonts, text: str, selector: str) -> str:
+def font_face(
+    fonts: Fonts, text: str, selector: str, warn: Callable[[str], object] = log.warning
+) -> str:
     """Self-contained CSS that shows the rare characters of `text` in whatever `selector` selects."""
     rare = {char for char in without_selectors(text) if char >= "\u2e80"}
     if lacking := sorted(rare - fonts.file_of.keys() - OPERATORS.keys()):
-        log.warning(
-            "no font to embed has %s; name one with --font", codepoints("".join(lacking[:20]))
-        )
+        warn(f"no font to embed has {codepoints(''.join(lacking[:20]))}; name one with --font")
     if used := sorted({fonts.file_of[char].name for char in rare & fonts.file_of.keys()}):
-        log.warning("embedding outlines from %s; their licences apply", ", ".join(used[:5]))
+        warn(f"embedding outlines from {', '.join(used[:5])}; their licences apply")
     source = data_uri(web_font(fonts, rare), "font/woff")
     return f'@font-face{{font-family:{FAMILY};src:url("{source}")}}{selector}{{font-family:{FAMILY},serif}}'

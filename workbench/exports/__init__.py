@@ -10,6 +10,8 @@ class Format:
     writer: str
     """``module:function`` in this package, imported only when it is used."""
     suffixes: tuple[str, ...]
+    selector: str = ""
+    """For a format that cannot hold every row: a function that passes on those that it can."""
 
 
 FORMATS = {
@@ -18,7 +20,7 @@ FORMATS = {
     "jsonl": Format("jsonl:write_jsonl", (".jsonl", ".ndjson")),
     "xlsx": Format("xlsx:write_xlsx", (".xlsx",)),
     "tei": Format("tei:write_tei", (".xml", ".tei")),
-    "ebwin": Format("ebwin:write_ebwin", (".map",)),
+    "ebwin": Format("ebwin:write_ebwin", (".map",), "ebwin:with_codes"),
     "html": Format("proof:write_proof", (".html", ".htm")),
 }
 

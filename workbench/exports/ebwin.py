@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from crosscheck.errors import GaijiError
+from db.database import Database
+from db.mappings import mappings
 from workbench.exports.artwork import Artwork
 from workbench.exports.row import AGREED, ExportRow
 
@@ -16,15 +18,32 @@ _CODE = re.compile(
     r"(?:^|[-_])(?P<width>[hnzw])?(?:0x)?(?P<code>(?:a[1-9a-f]|[b-f][0-9a-f])[2-7][0-9a-f])$"
 )
 _NARROW = re.compile(r"(?<![a-z])(narrow|half|hankaku|han|h|n)(?![a-z0-9])")
+_WIDE = re.compile(r"(?<![a-z])(wide|full|zenkaku|zen|z|w)(?![a-z0-9])")
+_PRIVATE_USE = re.compile(r"(?<![hnzw])(e[0-9a-f]|f[0-8])[0-9a-f]{2}$")
+
+
+def with_codes(rows: Iterable[ExportRow], database: Database) -> Iterator[ExportRow]:
+    """``E177.png`` is as likely a private-use code point, so it takes a surer code in its source."""
+    coded = {m.source for m in mappings(database) if epwing_code(m.file) and _is_sure(m.file)}
+    left_out = 0
+    for row in rows:
+        if row.source in coded and epwing_code(row.file):
+            yield row
+        else:
+            left_out += 1
+    if left_out:
+        log.warning("%d files are left out, as their names are not EPWING codes", left_out)
+
+
+def _is_sure(file: str) -> bool:
+    name = PurePosixPath(file.lower()).with_suffix("").as_posix()
+    return not _PRIVATE_USE.search(name) or bool(_NARROW.search(name) or _WIDE.search(name))
 
 
 def write_ebwin(rows: Iterable[ExportRow], path: Path, _: Artwork) -> None:
     lines: dict[str, tuple[str, ExportRow]] = {}
-    unnamed = 0
     for row in rows:
-        if (code := epwing_code(row.file)) is None:
-            unnamed += 1
-            continue
+        code = epwing_code(row.file) or ""
         text = row.char or row.text if row.status in ("exact", "not_han", AGREED) else ""
         # The reader eb4j takes exactly four digits after u, and eight after U.
         mapped = (
@@ -35,8 +54,6 @@ def write_ebwin(rows: Iterable[ExportRow], path: Path, _: Artwork) -> None:
                 f"{first[1].source}/{first[1].file} and {row.source}/{row.file} are both {code}, "
                 "and their mappings differ; export one source at a time with --source"
             )
-    if unnamed:
-        log.warning("%d files are left out, as their names are not EPWING codes", unnamed)
     with path.open("w", encoding="ascii", errors="backslashreplace", newline="\r\n") as file:
         for code, (mapped, row) in sorted(lines.items()):
             note = " ".join(

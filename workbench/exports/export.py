@@ -21,18 +21,20 @@ def export(
     include: str | None = None,
     source_id: int | None = None,
 ) -> int:
-    """Returns how many rows there were."""
+    """Returns how many rows were written."""
     database = artwork.database
     database.refuse_to_replace(path)
     refuse_to_replace(
         path, (Path(book.location) for book in known_books(database) if book.location)
     )
     write = pkgutil.resolve_name(f"workbench.exports.{FORMATS[name].writer}")
-    count = 0
+    found, count = rows(database, include, source_id), 0
+    if selector := FORMATS[name].selector:
+        found = pkgutil.resolve_name(f"workbench.exports.{selector}")(found, database)
 
     def counted() -> Iterator[ExportRow]:
         nonlocal count
-        for row in rows(database, include, source_id):
+        for row in found:
             count += 1
             yield row
 

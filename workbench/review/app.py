@@ -1,73 +1,115 @@
-"""The page: who is there, in what language, with which filter and view."""
+"""The page: who is there, in what language, and with which view."""
 
 from __future__ import annotations
 
-import random
+import json
 from pathlib import Path
 
 import streamlit as st
 
 from crosscheck.errors import GaijiError
-from crosscheck.result import Verdict
-from db import queue
-from db.queue import Filter, Order
-from db.records import Status
 from db.sources import source_names
-from workbench.answers import AnswerError, expand_codepoints
 from workbench.display.tags import tag
-from workbench.review import transfer
 from workbench.review.desk import Desk
+from workbench.review.filters import filter_bar
 from workbench.review.focus import focus
 from workbench.review.grid import grid
 from workbench.review.language import LANGUAGES, Words, language_for
+from workbench.review.pages import adding, exporting, home, sources, tables
 from workbench.review.services import Services
+from workbench.review.widgets import GLANCE
 
-_VIEWS = {"focus": focus, "grid": grid, "add": transfer.add, "export": transfer.download}
-_STATES = ("waiting", "contested", "agreed", "all", *Status)
-_ORDERS: tuple[Order, ...] = ("confident", "doubtful", "frequent", "random")
+_VIEWS = {
+    "home": home.view,
+    "focus": focus,
+    "grid": grid,
+    "contested": focus,
+    "add": adding.view,
+    "sources": sources.view,
+    "tables": tables.view,
+    "export": exporting.view,
+}
 _STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
 _SCRIPT = Path(__file__).with_name("keys.js").read_text("utf-8")
 
 
 def show(services: Services) -> None:
     st.set_page_config("gaiji", "字", layout="wide")
-    state = st.session_state
-    say = Words(state.setdefault("language", language_for(st.context.locale)))
-    st.html(f"<style>{_STYLE}@font-face{{font-family:gaiji-ui;src:{say('app.fonts')}}}</style>")
+    state, address = st.session_state, st.query_params
+    if "language" not in state:
+        state.language = language_for(address.get("language") or st.context.locale)
+    say = Words(state.language)
+    st.html(f"<style>{_STYLE}{_style_for(say)}</style>")
     if not (editor := _editor(services, say)):
         return
-    st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    script = f"const GLANCE = {GLANCE * 1000}; document.documentElement.lang = '{say.language}';"
+    st.html(f"<script>{{{script}\n{_SCRIPT}}}</script>", unsafe_allow_javascript=True)
     try:
-        sources = source_names(services.database)
-        desk = state.setdefault("desk", Desk(services, editor, say))
+        if "desk" not in state:
+            state.desk = Desk(services, editor, say)
+            state.desk.go(
+                address.get("view") or ("focus" if source_names(services.database) else "add")
+            )
+        desk: Desk = state.desk
+        if desk.say.language != say.language:
+            desk.notice = ("", "")
         desk.editor, desk.say = editor, say
-        state.view = (
-            state.pop("go_to", None) or state.get("view") or ("focus" if sources else "add")
+        desk.choices.absorb()
+        view = _top(desk)
+        if address.to_dict() != (place := {"view": view, "language": say.language}):
+            address.from_dict(place)  # So that a reload comes back here.
+        with st.container():
+            _arrive(desk, view)
+        _VIEWS[view](desk)
+    except (GaijiError, OSError) as error:
+        st.html(tag("p.bad", say.cause(error)))
+
+
+def _style_for(say: Words) -> str:
+    """The language's fonts, and its words for those that Streamlit has only in English."""
+    words = "".join(
+        f"--{name}:{json.dumps(say(f'app.{name}'), ensure_ascii=False)};"
+        for name in ("browse", "drop", "no_match")
+    )
+    return f"@font-face{{font-family:gaiji-ui;src:{say('app.fonts')}}}:root{{{words}}}"
+
+
+def _top(desk: Desk) -> str:
+    say = desk.say
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="top"):
+        views = {view: say(f"view.{view}") for view in _VIEWS}
+        view = desk.choices.one(
+            "view",
+            say("app.view"),
+            views,
+            st.segmented_control,
+            required=True,
+            label_visibility="collapsed",
         )
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="top"):
-            st.segmented_control(
-                say("app.view"),
-                list(_VIEWS),
-                key="view",
-                required=True,
-                format_func=lambda view: say(f"view.{view}"),
-                label_visibility="collapsed",
-            )
-            desk.set_filter(_filter(desk, sources))
-            st.html(tag("span.editor", editor), width="content")
-            st.selectbox(
-                say("app.language"),
-                list(LANGUAGES),
-                key="language",
-                format_func=LANGUAGES.__getitem__,
-                label_visibility="collapsed",
-                width=120,
-            )
-            if services.access.login:
-                st.button(say("app.log_out"), on_click=st.logout, type="tertiary")
-        _VIEWS[state.view](desk)
-    except GaijiError as error:
-        st.html(tag("p.bad", str(error)))
+        st.html(tag("p.editor", desk.editor))
+        st.selectbox(
+            say("app.language"),
+            list(LANGUAGES),
+            key="language",
+            format_func=LANGUAGES.__getitem__,
+            label_visibility="collapsed",
+            width=130,
+        )
+        if desk.services.access.login:
+            st.button(say("app.log_out"), on_click=st.logout, type="tertiary")
+    return view
+
+
+def _arrive(desk: Desk, view: str) -> None:
+    """The filters are shown only where they apply."""
+    if view != "grid":
+        desk.group = None
+    if desk.group:
+        desk.arrive(view, desk.group.filter)
+    elif view in ("focus", "grid", "contested"):
+        desk.arrive(view, filter_bar(desk, view if view == "contested" else None))
+    else:
+        desk.arrive(view, desk.filter)
 
 
 def _editor(services: Services, say: Words) -> str:
@@ -95,69 +137,3 @@ def _editor(services: Services, say: Words) -> str:
             st.rerun()
         return str(st.session_state.name)
     return access.editor
-
-
-def _filter(desk: Desk, sources: dict[int, str]) -> Filter:
-    say, state = desk.say, st.session_state
-    if state.view != "grid":
-        state.relation = {}
-
-    def name(kind: str) -> str:
-        return say(f"status.{kind}" if isinstance(kind, Status) else f"filter.{kind}")
-
-    shown = st.selectbox(
-        say("filter.state"),
-        _STATES,
-        key="state",
-        format_func=name,
-        label_visibility="collapsed",
-        width=190,
-    )
-    order = st.selectbox(
-        say("filter.order"),
-        _ORDERS,
-        key="order",
-        format_func=name,
-        label_visibility="collapsed",
-        width=180,
-    )
-    with st.popover(say("filter.more")):
-        verdicts = st.pills(
-            say("filter.verdict"),
-            list(Verdict),
-            key="verdicts",
-            selection_mode="multi",
-            format_func=lambda v: say(f"verdict.{v}"),
-        )
-        any_one = say("filter.any")
-        source = st.selectbox(
-            say("filter.source"),
-            list(sources),
-            None,
-            sources.__getitem__,
-            "source",
-            placeholder=any_one,
-        )
-        editor = st.selectbox(
-            say("filter.editor"),
-            queue.editors(desk.services.database),
-            None,
-            key="editor",
-            placeholder=any_one,
-        )
-    search = st.text_input(
-        say("filter.search"),
-        key="search",
-        max_chars=200,
-        type="search",
-        placeholder=say("filter.search"),
-        label_visibility="collapsed",
-    )
-    try:
-        search = expand_codepoints(search)
-    except AnswerError as error:
-        desk.notice, search = ("bad", say.error(error)), ""
-    if relation := state.get("relation"):
-        return Filter("all", **relation)
-    seed = state.setdefault("seed", random.randrange(1000)) if order == "random" else 0
-    return Filter(str(shown), tuple(verdicts), source, editor or "", search, order=order, seed=seed)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
@@ -11,65 +10,65 @@ from markupsafe import Markup
 from crosscheck import IdsError
 from crosscheck.conventions import clean_char
 from db.cards import Card, occurrences_of
-from db.records import EVERYWHERE, HERE, WITH_CHAR, WITH_IDS, Scope, Status
+from db.records import EVERYWHERE, HERE, WITH_IDS, Scope, Status
 from workbench.answers import AnswerError
 from workbench.display.tags import tag
-from workbench.review import draft
 from workbench.review.desk import Desk
-from workbench.review.fragments import answer_tile, legible
+from workbench.review.draft import Draft
+from workbench.review.fragments import answer_tile, legible, plain
 from workbench.review.palette import palette
 from workbench.review.widgets import button
 
 _OCCURRENCES = 500
 
 
-def form(desk: Desk, card: Card) -> None:
-    say, status = desk.say, st.session_state.setdefault("status", desk.correcting)
+def form(desk: Desk, card: Card, draft: Draft) -> None:
+    say, chosen = desk.say, desk.choices.values
+
+    def absorb() -> None:
+        draft.absorb()
+        draft.set_status(chosen["status"])
+
+    def save() -> None:
+        absorb()
+        desk.settle(card, draft.answer(), chosen["scope"])
+
+    def cancel() -> None:
+        absorb()
+        desk.close_form()
+
+    absorb()
+    labels = {"char": "char" if draft.status == Status.EXACT else "standard"}
     with st.container(key="form", border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            st.selectbox(
-                say("form.status"),
-                list(Status),
-                key="status",
-                format_func=lambda s: say(f"status.{s}"),
-                width=140,
-            )
-            # Every change is sent at once, so that saving can never store what the field held before.
-            field = partial(st.text_input, live="0ms", autocomplete="off", persist_state="session")
-            if status in WITH_CHAR:
-                label = say("form.char" if status == Status.EXACT else "form.standard")
-                field(
-                    label,
-                    key="char",
-                    width=150,
-                    placeholder="U+XXXX",
-                    on_change=partial(draft.follow_char, desk),
+            statuses = {status: say(f"status.{status}") for status in Status}
+            desk.choices.one("status", say("form.status"), statuses, width=150)
+            for field in draft.fields:
+                st.text_input(
+                    say(f"form.{labels.get(field, field)}"),
+                    draft.texts[field],
+                    key=draft.key(f"field-{field}"),
+                    placeholder="U+XXXX" if field == "char" else None,
+                    width=150 if field == "char" else "stretch",
+                    live="0ms",
+                    autocomplete="off",
                 )
-            if status in WITH_IDS:
-                field(say("form.ids"), key="ids", on_change=partial(draft.follow_ids, desk))
-            if status == Status.NOT_HAN:
-                field(say("form.text"), key="text")
-            field(say("form.comment"), key="comment")
-            _scope(desk, card)
-            button(
-                desk,
-                "save",
-                "Ctrl+Enter",
-                lambda: desk.settle(
-                    card, draft.answer(desk), st.session_state.get("scope", EVERYWHERE)
-                ),
-                type="primary",
-            )
-            button(desk, "cancel", "Esc", partial(desk.show, card.id))
-        st.html(_feedback(desk))
-        if status in WITH_IDS:
-            palette(desk, card)
+            button(desk, "save", "Ctrl+Enter", save, "submit", type="primary")
+            button(desk, "cancel", "Esc", cancel, "move")
+        if len(scopes := _scopes(desk, card, draft)) > 1:
+            desk.choices.one("scope", say("form.scope"), scopes)
+        st.html(_feedback(desk, draft))
+        if draft.status in WITH_IDS:
+            palette(desk, card, draft)
 
 
-def _scope(desk: Desk, card: Card) -> None:
+def _scopes(desk: Desk, card: Card, draft: Draft) -> dict[Scope, str]:
+    """They are fixed for as long as the form is open, so that a choice among them cannot lapse."""
     if card.uses < 2 and not card.narrower:
-        return
-    found = occurrences_of(desk.services.database, card.id, _OCCURRENCES)
+        return {}
+    found = draft.places = draft.places or occurrences_of(
+        desk.services.database, card.id, _OCCURRENCES
+    )
     decided = {standing.decision.scope for standing in card.narrower}
     names, files = {EVERYWHERE: desk.say("form.everywhere")}, Counter(own.file_id for own in found)
     for own in found:
@@ -79,28 +78,24 @@ def _scope(desk: Desk, card: Card) -> None:
     for number, own in enumerate(sorted(found, key=lambda own: own.id), 1):
         if own.use.place or Scope(occurrence_id=own.id) in decided:
             where = f"{own.use.headword or own.file} {own.use.context.replace(HERE, '〓')}"
-            names[Scope(occurrence_id=own.id)] = f"{number}. {where}"
-    st.selectbox(
-        desk.say("form.scope"),
-        list(names),
-        key="scope",
-        format_func=names.__getitem__,
-        width=230,
-    )
+            names[Scope(occurrence_id=own.id)] = f"{number}. {legible(desk, where)}"
+    return names
 
 
-def _feedback(desk: Desk) -> Markup:
+def _feedback(desk: Desk, draft: Draft) -> Markup:
     say = desk.say
     try:
-        answer = draft.answer(desk)
+        answer = draft.answer()
     except (AnswerError, IdsError) as error:
-        fault = say.error(error)
+        fault = say.cause(error)
         return tag(
             "p.feedback.bad",
-            legible(desk, f"{_ids_alone(desk)} {fault}" if error.code == "needs_char" else fault),
+            legible(
+                desk, f"{_ids_alone(desk, draft)} {fault}" if error.code == "needs_char" else fault
+            ),
         )
     if not answer.ids_full:
-        return tag("p.feedback", "\xa0")
+        return tag("p.feedback", legible(desk, answer.char + answer.text) or "\xa0")
     chars = desk.services.dictionary.lookup(answer.ids_full)
     listed = " ".join(sorted(chars))
     tone, sentence = "good", _described(desk, chars)
@@ -109,15 +104,17 @@ def _feedback(desk: Desk) -> Markup:
     elif answer.status != Status.EXACT and chars:
         tone, sentence = "warn", say("form.is_encoded", chars=listed)
     preview = answer_tile(desk, answer, 96) if desk.services.fonts.ink(answer.char) else ""
+    if (spelled := plain(desk, answer.ids)) != answer.ids:  # Its field shows an empty box.
+        sentence = f"{spelled} {sentence}"
     return tag(f"p.feedback.{tone}", preview, legible(desk, sentence))
 
 
-def _ids_alone(desk: Desk) -> str:
+def _ids_alone(desk: Desk, draft: Draft) -> str:
     """Whether the IDS is complete, and what it describes."""
     try:
-        ids = draft.answer(desk, Status.UNENCODED).ids_full
+        ids = draft.answer(Status.UNENCODED).ids_full
     except IdsError as error:
-        return f"{desk.say.error(error)};"
+        return f"{desk.say.cause(error)};"
     except AnswerError:
         return ""
     return _described(desk, desk.services.dictionary.lookup(ids))

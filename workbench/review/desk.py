@@ -2,142 +2,207 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from db import decisions, queue
 from db.cards import Card, cards
 from db.queue import Filter
-from db.records import EVERYWHERE, Answer, Decision, Entry, Scope, Status
+from db.records import EVERYWHERE, Answer, Decision, Entry, Rejection, Scope, Status
+from db.rejections import reject
+from workbench.review.choices import Choices
+from workbench.review.draft import Draft
 from workbench.review.language import Words
 from workbench.review.services import Services
 
-GLANCE = 0.5
-"""Seconds that what follows a decision must be up before it can be decided itself."""
 GRID = 36
+
+
+@dataclass(frozen=True)
+class Group:
+    """A glyph's relatives, and the answers that may be given to them all."""
+
+    filter: Filter
+    answers: tuple[Answer, ...]
 
 
 @dataclass
 class Desk:
+    """Cards are kept as they were first shown, so a colleague's later decision is always a clash."""
+
     services: Services
     editor: str
     say: Words
+    choices: Choices = field(default_factory=Choices)
+    view: str = ""
+    """The one that is drawn. The one that is wanted is among the `choices`."""
     filter: Filter = field(default_factory=Filter)
-    current: int | None = None
+    card: Card | None = None
+    page: list[Card] = field(default_factory=list)
+    group: Group | None = None
     trail: list[int] = field(default_factory=list)
-    page: list[int] = field(default_factory=list)
-    """The glyphs in the grid."""
-    correcting: Status | None = None
+    draft: Draft | None = None
+    question: Answer | None = None
+    """An answer for every occurrence, which waits for a word on the glyph's exceptions."""
+    comments: dict[int, str] = field(default_factory=dict)
+    """By glyph, what was typed in a form that was then closed."""
+    ticks: dict[tuple[int, int, str], bool] = field(default_factory=dict)
+    """By glyph, revision and answer, where the editor has clicked a cell."""
     overlay: bool = False
     notice: tuple[str, str] = ("", "")
     """A tone (a CSS class) and a sentence about the last thing done."""
     turn: int = 0
-    """Counts what was put before the editor. In a widget's key, it retires the widget with its glyph."""
-    _ready_at: float = 0.0
-    _awaits_display: bool = False
+    """Counts what was put before the editor. A press that is meant for an earlier turn does nothing."""
+    runs: int = 0
+    _approved: list[list[int]] = field(default_factory=list)
+    _opened: int | None = None
 
-    def set_filter(self, wanted: Filter) -> None:
+    def go(self, view: str, **chosen: object) -> None:
+        self.choices.values.update(chosen, view=view)
+
+    def open(self, glyph_id: int) -> None:
+        self._opened = glyph_id
+        self.go("focus")
+
+    def arrive(self, view: str, wanted: Filter) -> None:
+        """Holds lapse and colleagues move on, so a view that is entered takes its glyphs afresh."""
+        if (view, wanted) == (self.view, self.filter):
+            return
         if wanted != self.filter:
-            self.filter, self.page = wanted, []
+            self.page = []
             self.show(None)
+        self.view, self.filter, self.notice = view, wanted, ("", "")
+        self.turn += 1
+        if view == "grid":
+            self._turn_page(self._unchanged(self.page), self.page[-1].id if self.page else None)
+        elif self._opened:
+            queue.take(self.services.database, wanted, self.editor, keep=[self._opened])
+            self.show(self._opened)
+            self._opened = None
+        elif view in ("focus", "contested") and self.card and not self.draft:
+            self._take(None, self._unchanged([self.card]))
 
     def show(self, glyph_id: int | None) -> None:
-        self.current, self.correcting = glyph_id, None
-        self.turn += 1
-
-    def card(self) -> Card | None:
-        if self.current is None:
-            self._take(None)
-        return next(iter(cards(self.services.database, [self.current or 0])), None)
-
-    def grid(self) -> list[Card]:
-        self.page = self.page or queue.take(self.services.database, self.filter, self.editor, GRID)
-        return cards(self.services.database, self.page)
+        self.close_form()
+        self.card = (
+            next(iter(cards(self.services.database, [glyph_id])), None) if glyph_id else None
+        )
 
     def forward(self) -> None:
-        if self.current is not None:
-            self.trail.append(self.current)
-        self._take(self.current)
+        if self.card:
+            self.trail.append(self.card.id)
+        self._take(self.card.id if self.card else None)
 
     def back(self) -> None:
         if self.trail:
             self.show(self.trail.pop())
 
     def next_page(self) -> None:
-        after = self.page[-1] if self.page else None
-        self.page = queue.take(self.services.database, self.filter, self.editor, GRID, after)
-        self.show(None)
+        self._turn_page([], self.page[-1].id if self.page else None)
 
-    def _take(self, after: int | None) -> None:
-        self.show(
-            next(iter(queue.take(self.services.database, self.filter, self.editor, 1, after)), None)
-        )
+    def open_form(self, card: Card, status: Status) -> None:
+        self.draft = Draft(self.services.dictionary, card, status, self.comments.get(card.id, ""))
+        self.choices.values.update(status=status, scope=EVERYWHERE)
+        self.turn += 1
 
-    def displayed(self) -> None:
-        """A view calls this once it has drawn what there is to decide."""
-        if self._awaits_display:
-            self._awaits_display, self._ready_at = False, time.monotonic() + GLANCE
+    def close_form(self) -> None:
+        if self.draft and self.card:
+            self.comments[self.card.id] = self.draft.texts["comment"]
+        self.draft = None
+        self.ask(None)
+
+    def ask(self, question: Answer | None) -> None:
+        self.question = question
+        self.turn += 1
 
     def settle(self, card: Card, answer: Answer, scope: Scope = EVERYWHERE) -> None:
-        """Decide the glyph in focus, and move on unless more of its occurrences may need deciding."""
-        done = self.decide([(card, answer)], scope)
-        if done and scope == EVERYWHERE:
-            self.page = []
-            self.forward()
-        elif done:
-            self.show(card.id)
+        """Decide the glyph in focus, after asking about any exceptions that the answer contradicts."""
+        if not self.draft:
+            answer = replace(answer, comment=self.comments.get(card.id, ""))
+        if scope == EVERYWHERE and answer.status != Status.DEFERRED and card.exceptions_to(answer):
+            self.ask(answer)
+        else:
+            self.conclude(card, answer, [scope])
 
-    def decide(self, answers: Sequence[tuple[Card, Answer]], scope: Scope = EVERYWHERE) -> bool:
-        """Store answers as one action. Returns whether all of them were stored."""
-        if self.too_soon():
-            return False
-        wanted = [Decision(card.id, answer, self.editor, scope) for card, answer in answers]
-        outcome = decisions.decide(
-            self.services.database, wanted, {c.id: c.revision for c, _ in answers}
-        )
-        self._awaits_display = True
+    def conclude(self, card: Card, answer: Answer, scopes: Sequence[Scope]) -> None:
+        """Move on, unless the form was used for one place and more of them may need it."""
+        stays = bool(self.draft) and EVERYWHERE not in scopes
+        if not self._decide([(card, answer, scope) for scope in scopes]):
+            (self.card,) = cards(self.services.database, [card.id])  # What was typed stays.
+            self.ask(None)
+            return
+        self.draft = None
+        self.comments.pop(card.id, None)
+        if stays:
+            self.show(card.id)
+        else:
+            self.forward()
+
+    def approve(self, answers: Sequence[tuple[Card, Answer]]) -> None:
+        """Decide cells of the grid as one action. After a clash, the page stays."""
+        ids = [card.id for card in self.page]
+        self._approved.append(ids)
+        if not answers or self._decide([(card, answer, EVERYWHERE) for card, answer in answers]):
+            self.next_page()
+        else:
+            self._turn_page(ids)
+
+    def object_to(self, card: Card, answer: Answer, is_first: bool, holds: bool) -> None:
+        rejection = Rejection(self.editor, answer.key, is_first)
+        outcome = reject(self.services.database, card.id, card.revision, rejection, holds)
         if outcome.clashes:
             self._report_clash("notice.clash", outcome.clashes)
-        elif len(answers) == 1:
-            self.notice = "good", self.say("notice.saved", answer=self.phrase(answers[0][1]))
-        else:
-            self.notice = "good", self.say("notice.saved_many", count=len(answers))
-        return not outcome.clashes
-
-    def too_soon(self) -> bool:
-        """Whether a press is the second half of a double press."""
-        if early := self._awaits_display or time.monotonic() < self._ready_at:
-            self.notice = "warn", self.say("notice.too_soon")
-        return early
 
     def undo(self) -> None:
         outcome = decisions.undo(self.services.database, self.editor)
-        self.notice = (
-            "good",
-            self.say(
-                "notice.undone" if outcome.done else "notice.nothing_to_undo",
-                count=len(outcome.done),
-            ),
-        )
+        message = "notice.undone" if outcome.done else "notice.nothing_to_undo"
+        self.notice = "good", self.say(message, count=len(outcome.done))
         if outcome.clashes:
             self._report_clash("notice.undo_clash", outcome.clashes)
-        if outcome.done:
-            self.trail = [glyph_id for glyph_id in self.trail if glyph_id not in outcome.done]
-            self.page = []
-            self.show(outcome.done[0])
+        if not (done := outcome.done):
+            return
+        self.trail = [glyph_id for glyph_id in self.trail if glyph_id not in done]
+        if self.view == "grid":
+            pages = (page for page in reversed(self._approved) if set(done) <= set(page))
+            self._turn_page(next(pages, done + [card.id for card in self.page]))
+        else:
+            queue.take(self.services.database, self.filter, self.editor, keep=done[:1])
+            self.show(done[0])
 
-    def phrase(self, answer: Answer) -> str:
-        parts = (self.say(f"status.{answer.status}"), answer.char, answer.ids, answer.text)
-        return " ".join(part for part in parts if part)
+    def _take(self, after: int | None, keep: Sequence[int] = ()) -> None:
+        taken = queue.take(self.services.database, self.filter, self.editor, 1, after, keep)
+        self.show(next(iter(taken), None))
+
+    def _turn_page(self, keep: Sequence[int], after: int | None = None) -> None:
+        database = self.services.database
+        self.page = cards(
+            database, queue.take(database, self.filter, self.editor, GRID, after, keep)
+        )
+        self.turn += 1
+
+    def _unchanged(self, shown: Sequence[Card]) -> list[int]:
+        seen = {card.id: card.revision for card in shown}
+        now = cards(self.services.database, list(seen))
+        return [card.id for card in now if card.uses and card.revision == seen[card.id]]
+
+    def _decide(self, answers: Sequence[tuple[Card, Answer, Scope]]) -> bool:
+        """Store answers as one action. Returns whether all of them were stored."""
+        wanted = [Decision(card.id, answer, self.editor, scope) for card, answer, scope in answers]
+        seen = {card.id: card.revision for card, _, _ in answers}
+        outcome = decisions.decide(self.services.database, wanted, seen)
+        if outcome.clashes:
+            self._report_clash("notice.clash", outcome.clashes)
+        elif len(seen) == 1:
+            self.notice = "good", self.say("notice.saved", answer=self.say.phrase(answers[0][1]))
+        else:
+            self.notice = "good", self.say("notice.saved_many", count=len(seen))
+        return not outcome.clashes
 
     def _report_clash(self, message: str, clashes: Sequence[Entry]) -> None:
         decision = clashes[0].decision
-        said = (
-            self.say("history.undone", answer=self.phrase(decision.answer))
-            if clashes[0].undoes
-            else self.phrase(decision.answer)
-        )
+        said = self.say.phrase(decision.answer)
+        if clashes[0].undoes:
+            said = self.say("history.undone", answer=said)
         self.notice = (
             "bad",
             self.say(message, count=len(clashes), editor=decision.editor, answer=said),

@@ -1,81 +1,127 @@
-"""The answer that an editor is writing in the form. It lives in the widgets' own state."""
+"""The answer that an editor is writing in the form."""
 
 from __future__ import annotations
 
+import uuid
 from contextlib import suppress
 
 import streamlit as st
 
-from crosscheck import IdsError, parse
+from crosscheck import Dictionary, IdsError, parse
 from crosscheck.notation import Node
-from db.cards import Card
-from db.records import EVERYWHERE, Answer, Status
-from workbench.answers import AnswerError, expand_codepoints, make_answer
-from workbench.review.desk import Desk
+from crosscheck.unicode import may_be_han
+from db.cards import Card, Occurrence
+from db.records import WITH_CHAR, WITH_IDS, Answer, Status
+from workbench.answers import (
+    AnswerError,
+    expand_codepoints,
+    expand_within,
+    make_answer,
+    one_character,
+)
 from workbench.review.offers import first_ids
 
 
-def begin(desk: Desk, card: Card, status: Status) -> None:
-    """Open the form on the standing decision, or else on the suggestion that suits the status."""
-    encoded = next((each for each in card.result.suggestions if each.char), None)
-    ids = (
-        encoded.ids
-        if encoded and status == Status.EXACT
-        else first_ids(card, desk.services.dictionary)
-    )
-    start = Answer(status, encoded.char if encoded else "", ids_full=ids)
-    if card.standing and card.standing.decision.answer.status == status:
-        start = card.standing.decision.answer
-    desk.correcting = status
-    st.session_state.update(
-        status=status,
-        char=start.char,
-        ids=start.ids_full,
-        text=start.text,
-        comment="",
-        scope=EVERYWHERE,
-        find="",
-    )
-    # Every value that the form filled in, as a fast typist's browser may still send an earlier one.
-    st.session_state.filled = {"char": {"", start.char}, "ids": {"", start.ids_full}}
+class Draft:
+    """It belongs to one opening of the form on one glyph, and so do its widgets."""
 
+    def __init__(self, dictionary: Dictionary, card: Card, status: Status, comment: str) -> None:
+        """Start from the standing decision, or else from the suggestion that suits the status."""
+        encoded = next((each for each in card.result.suggestions if each.char), None)
+        ids = encoded.ids if encoded and status == Status.EXACT else first_ids(card, dictionary)
+        start = Answer(status, encoded.char if encoded else "", ids_full=ids)
+        if card.standing and card.standing.decision.answer.status == status:
+            start = card.standing.decision.answer
+        self._dictionary, self._id, self.status = dictionary, uuid.uuid4().hex, status
+        self.texts = {
+            "char": start.char,
+            "ids": start.ids_full,
+            "text": start.text,
+            "comment": comment,
+        }
+        self._filled = {"char": {"", start.char}, "ids": {"", start.ids_full}}
+        """What the form itself has put in a field since the editor last did, and may replace."""
+        self.pages_found = 1
+        self.places: list[Occurrence] = []
 
-def answer(desk: Desk, status: Status | None = None) -> Answer:
-    typed = (st.session_state.get(name, "") for name in ("char", "ids", "text", "comment"))
-    return make_answer(desk.services.dictionary, status or st.session_state.status, *typed)
+    def key(self, name: str) -> str:
+        return f"{name}-{self._id}"
 
+    @property
+    def fields(self) -> list[str]:
+        has = {"char": WITH_CHAR, "ids": WITH_IDS, "text": {Status.NOT_HAN}, "comment": set(Status)}
+        return [field for field, statuses in has.items() if self.status in statuses]
 
-def follow_char(desk: Desk) -> None:
-    """An exact character brings its own IDS, unless the editor has written one."""
-    st.session_state.filled["char"] = {""}  # From now on the character is the editor's.
-    with suppress(AnswerError):
-        _fill("ids", desk.services.dictionary.sequence(expand_codepoints(st.session_state.char)))
+    def absorb(self) -> None:
+        """Take in what the browser has sent of the fields."""
+        sent = {
+            field: text
+            for field in self.fields
+            if (text := st.session_state.get(self.key(f"field-{field}"), self.texts[field]))
+            != self.texts[field]
+        }
+        typed = []
+        for field, text in sent.items():
+            # With each key, a slow line also sends what another field held before it was filled.
+            if len(sent) > 1 and text and text in self._filled.get(field, ()):
+                self._show(field, self.texts[field])
+            else:
+                self.texts[field], self._filled[field] = text, {""}
+                typed.append(field)
+        if "char" in typed:
+            self._follow_char()
+        elif "ids" in typed:
+            self._follow_ids()
 
+    def set_status(self, status: Status) -> None:
+        changed, self.status = status != self.status, status
+        if changed and self._filled["char"] == {""}:
+            self._follow_char()
 
-def follow_ids(desk: Desk) -> None:
-    """An IDS that describes one character brings it, unless the editor has chosen one."""
-    with suppress(AnswerError):
-        if (
-            len(chars := desk.services.dictionary.lookup(expand_codepoints(st.session_state.ids)))
-            == 1
-        ):
-            _fill("char", chars.pop())
+    def set_ids(self, ids: str) -> None:
+        self._show("ids", ids)
+        self._filled["ids"] = {""}
+        self._follow_ids()
 
+    def set_char(self, char: str) -> None:
+        """A character that is picked brings its own IDS, whatever was there."""
+        self._show("char", char)
+        self._filled["char"] = {""}
+        self._filled["ids"].add(self.texts["ids"])
+        self._follow_char()
 
-def _fill(field: str, value: str) -> None:
-    state = st.session_state
-    if state.status == Status.EXACT and state[field] in state.filled[field]:
-        state[field] = value
-        state.filled[field].add(value)
+    def answer(self, status: Status | None = None) -> Answer:
+        _, ids, text, comment = self.texts.values()
+        status = status or self.status
+        text = expand_within(text) if status == Status.NOT_HAN else ""
+        char = self._han() if status in WITH_CHAR else ""
+        return make_answer(self._dictionary, status, char, ids, text, comment)
 
+    def tree(self) -> Node | None:
+        """The IDS, if it is complete."""
+        with suppress(IdsError, AnswerError):
+            return parse(expand_codepoints(self.texts["ids"]))
+        return None
 
-def set_ids(desk: Desk, ids: str) -> None:
-    st.session_state.ids = ids
-    follow_ids(desk)
+    def _han(self) -> str:
+        if (char := one_character(self.texts["char"])) and not may_be_han(char):
+            raise AnswerError("not_han", char=char)
+        return char
 
+    def _follow_char(self) -> None:
+        with suppress(AnswerError):
+            if char := self._han():
+                self._fill("ids", self._dictionary.sequence(char))
 
-def tree() -> Node | None:
-    """The IDS, if it is complete."""
-    with suppress(IdsError, AnswerError):
-        return parse(expand_codepoints(st.session_state.ids))
-    return None
+    def _follow_ids(self) -> None:
+        if (tree := self.tree()) and len(chars := self._dictionary.lookup(str(tree))) == 1:
+            self._fill("char", chars.pop())
+
+    def _fill(self, field: str, text: str) -> None:
+        """An exact character and its IDS follow each other, unless the editor has written both."""
+        if self.status == Status.EXACT and self.texts[field] in self._filled[field]:
+            self._filled[field].add(text)
+            self._show(field, text)
+
+    def _show(self, field: str, text: str) -> None:
+        self.texts[field] = st.session_state[self.key(f"field-{field}")] = text

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from crosscheck.fusion import Suggestion, distinct
 from crosscheck.unicode import codepoints
 from crosscheck.verdict import paths_of
 from db.cards import Card, Occurrence, occurrences_of
@@ -23,9 +24,10 @@ def evidence(desk: Desk, card: Card) -> Markup:
     say, reading = desk.say, card.reading
     panels = []
     if reading.ids and reading.unicode:
+        read = (Suggestion("", c.ids, math.exp(c.canonical_log_mass)) for c in reading.ids)
         ids = (
-            _row(plain(desk, c.ids), f"{math.exp(c.canonical_log_mass):.1%}", c.ids)
-            for c in reading.ids
+            _row(plain(desk, own.ids), f"{own.probability:.1%}", own.ids)
+            for own in distinct(read, desk.services.dictionary)
         )
         chars = (_row(_named(desk, c.char), f"{c.score:.2f}") for c in reading.unicode)
         # Results that were stored by the first release have no paths.
@@ -41,7 +43,7 @@ def evidence(desk: Desk, card: Card) -> Markup:
         ]
     found = occurrences_of(desk.services.database, card.id, _LISTED)
     uses = panel(
-        say("focus.occurrences", count=f"{card.uses:,}"), (_occurrence(desk, own) for own in found)
+        say("focus.occurrences", count=card.uses), (_occurrence(desk, own) for own in found)
     )
     past = panel(say("focus.history"), _history(desk, card)) if card.revision else ""
     return tag("div.evidence", *panels, tag("div.uses", past, uses))
@@ -63,19 +65,19 @@ def _row(text: str, score: str, title: str = "") -> Markup:
 
 def _occurrence(desk: Desk, occurrence: Occurrence) -> Markup:
     use = occurrence.use
-    before, here, after = use.context.partition(HERE)
+    before, here, after = legible(desk, use.context).partition(HERE)
     own = desk.say("focus.doubted_here") if occurrence.doubted else ""
     if standing := occurrence.standing:
-        own = " / ".join(desk.phrase(d.answer) for d in (standing.decision, *standing.rivals))
+        own = " / ".join(desk.say.phrase(d.answer) for d in (standing.decision, *standing.opposed))
     return tag(
         "p.occurrence",
-        tag("b", use.headword) if use.headword else "",
+        tag("b", legible(desk, use.headword)) if use.headword else "",
         tag("span", before, tag("mark", "〓"), after) if here else "",
-        tag("em", own) if own else "",
+        tag("em", legible(desk, own)) if own else "",
         tag(
             "small",
             f"{occurrence.source} › {occurrence.file}",
-            f" alt: {use.alt}" if use.alt else "",
+            f" alt: {legible(desk, use.alt)}" if use.alt else "",
         ),
     )
 
@@ -83,12 +85,12 @@ def _occurrence(desk: Desk, occurrence: Occurrence) -> Markup:
 def _history(desk: Desk, card: Card) -> Iterator[Markup]:
     for entry in reversed(history(desk.services.database, card.id)):
         decision = entry.decision
-        said = desk.say.within(decision.scope, legible(desk, desk.phrase(decision.answer)))
+        said = desk.say.within(decision.scope, legible(desk, desk.say.phrase(decision.answer)))
         if entry.undoes:
             said = desk.say("history.undone", answer=said)
         when = decision.decided_at.replace("T", " ").replace("Z", " UTC")
         comment = (
-            tag("q", decision.answer.comment)
+            tag("q", legible(desk, decision.answer.comment))
             if decision.answer.comment and not entry.undoes
             else ""
         )

@@ -11,12 +11,12 @@ from PIL import Image
 from crosscheck.unicode import codepoints
 from db.cards import Card
 from db.queue import Filter
-from db.records import Answer, Status
+from db.records import EVERYWHERE, Answer, Status
 from workbench.answers import make_answer
 from workbench.display.drawing import glyph_ink, overlay
 from workbench.display.tags import tag
-from workbench.review import correction, draft
-from workbench.review.desk import Desk
+from workbench.review import correction
+from workbench.review.desk import Desk, Group
 from workbench.review.evidence import evidence
 from workbench.review.fragments import (
     answer_tile,
@@ -25,68 +25,80 @@ from workbench.review.fragments import (
     links,
     picture,
     plain,
-    status_line,
 )
 from workbench.review.offers import Offer, first_ids, offers_for
-from workbench.review.widgets import button
+from workbench.review.status import status_line, why_empty
+from workbench.review.widgets import button, shown
 
 _SIZE = 256
 
 
 @st.fragment
 def focus(desk: Desk) -> None:
-    card = desk.card()
-    st.html(status_line(desk))
-    if card is None:
-        st.html(
-            tag("p.empty", desk.say("empty.done" if desk.filter == Filter() else "empty.filter"))
-        )
+    if desk.choices.values["view"] != desk.view:
+        st.rerun()
+    desk.choices.absorb()
+    if desk.card is None:
+        desk.forward()
+    top = st.container()
+    if card := desk.card:
+        offers = offers_for(card, desk.services.dictionary, desk.say, desk.editor)
+        st.html(_headline(desk, card))
+        _tiles(desk, card, offers)
+        with st.container():
+            if desk.question:
+                _question(desk, card, desk.question)
+            elif desk.draft:
+                correction.form(desk, card, desk.draft)
+            else:
+                _keys(desk, card, offers)
+        st.html(evidence(desk, card))
+    else:
+        st.html(why_empty(desk))
         with st.container(horizontal=True):
             _moves(desk)
-        return
-    st.html(_headline(desk, card))
-    _tiles(desk, card)
-    if desk.correcting:
-        correction.form(desk, card)
-    else:
-        _keys(desk, card)
-    st.html(evidence(desk, card))
-    desk.displayed()
+    draft = None if desk.question else desk.draft
+    typed = [draft.texts[field] for field in draft.fields] if draft else []
+    shown(desk, card and (card.id, card.revision, desk.question), typed)
+    top.html(status_line(desk))  # Last, since counting takes longer than all the rest.
 
 
-def _tiles(desk: Desk, card: Card) -> None:
-    ink, offers = glyph_ink(card.content), offers_for(card, desk.services.dictionary, desk.say)
+def _tiles(desk: Desk, card: Card, offers: list[Offer]) -> None:
+    ink = glyph_ink(card.content)
     glyph = glyph_tile(desk, ink, _SIZE), tag("figcaption", desk.say("focus.glyph"))
     row = st.container(horizontal=True, wrap=False, key="tiles")
     row.container().html(tag("figure", *glyph, data_glyph=card.id))
     row.container().html(_comparison(desk, ink, offers))
     for number, offer in enumerate(offers, 1):
         with row.container(gap="xxsmall"):
-            st.html(_figure(desk, ink, offer))
-            if not desk.correcting:
+            st.html(_figure(desk, card, ink, offer))
+            if not (desk.draft or desk.question):
                 approve = partial(desk.settle, card, offer.answer, offer.scope)
-                kind = "primary" if number == 1 else "secondary"
-                button(desk, "approve", str(number), approve, type=kind, width="stretch")
+                is_plain = number == 1 and not (card.is_contested or card.rejected_by(offer.answer))
+                look = "primary" if is_plain else "secondary"
+                button(desk, "approve", str(number), approve, type=look, width="stretch")
 
 
 def _headline(desk: Desk, card: Card) -> Markup:
     result, say = card.result, desk.say
     sentence = say(f"reason.{result.reason.code}", **result.reason.values)
     if card.claim:
-        claim = card.claim.char or card.claim.ids
+        claim = card.claim.char or plain(desk, card.claim.ids)
         sentence = f"{say('focus.disputed', origin=card.claim.origin, claim=claim)} {sentence}"
     parts = [
         tag(f"span.verdict.{result.verdict}", say(f"verdict.{result.verdict}")),
         legible(desk, sentence),
     ]
     if standing := card.standing:
-        for decision in (standing.decision, *standing.rivals):
-            said = say("focus.decided", editor=decision.editor, answer=desk.phrase(decision.answer))
+        for decision in (standing.decision, *standing.opposed):
+            said = say("focus.decided", editor=decision.editor, answer=say.phrase(decision.answer))
             parts.append(tag("span.standing", legible(desk, said)))
     if card.is_contested:
-        parts.append(tag("span.warn", say("focus.contested")))
+        parts.append(tag("span.alert", say("focus.contested")))
     if card.doubts:
-        parts.append(tag("span.warn", say("focus.doubted", count=card.doubts)))
+        parts.append(tag("span.alert", say("focus.doubted", count=card.doubts)))
+    if not desk.draft and (comment := desk.comments.get(card.id)):
+        parts.append(tag("span.alert", say("focus.comment", comment=legible(desk, comment))))
     return tag("p.headline", *parts)
 
 
@@ -105,7 +117,7 @@ def _comparison(desk: Desk, ink: Image.Image | None, offers: list[Offer]) -> Mar
     )
 
 
-def _figure(desk: Desk, ink: Image.Image | None, offer: Offer) -> Markup:
+def _figure(desk: Desk, card: Card, ink: Image.Image | None, offer: Offer) -> Markup:
     answer = offer.answer
     if desk.overlay and ink and (drawn := desk.services.fonts.ink(answer.char)):
         tile = picture(overlay(ink, drawn, _SIZE), answer.char)
@@ -117,41 +129,63 @@ def _figure(desk: Desk, ink: Image.Image | None, offer: Offer) -> Markup:
         tag("span.ids", plain(desk, answer.ids) or "\xa0", title=answer.ids_full),
         links(answer.char) if answer.char else tag("span", "\xa0"),
     )
-    return tag("figure", tile, tag("figcaption", *lines))
+    remarks = []
+    if editors := card.rejected_by(answer):
+        remarks.append(tag("span.bad", desk.say("grid.rejected", editors=", ".join(editors))))
+    if offer.given and (comment := legible(desk, offer.given.answer.comment)):
+        remarks.append(tag("span", tag("q", comment), title=comment))
+    return tag(
+        "figure.given" if offer.given else "figure", tile, tag("figcaption", *lines, *remarks)
+    )
 
 
-def _keys(desk: Desk, card: Card) -> None:
-    def unencoded() -> None:
-        """One key if the first IDS describes nothing. Otherwise the form, which warns."""
-        ids = first_ids(card, desk.services.dictionary)
-        if ids and not desk.services.dictionary.lookup(ids):
-            desk.settle(card, make_answer(desk.services.dictionary, Status.UNENCODED, ids=ids))
-        else:
-            draft.begin(desk, card, Status.UNENCODED)
+def _keys(desk: Desk, card: Card, offers: list[Offer]) -> None:
+    dictionary = desk.services.dictionary
+
+    def form(name: str, key: str, status: Status) -> None:
+        button(desk, name, key, partial(desk.open_form, card, status), "form")
+
+    def gather(relatives: Filter) -> None:
+        desk.group = Group(relatives, tuple(o.answer for o in offers if o.scope == EVERYWHERE))
+        desk.go("grid", shared=None)
 
     def toggle_overlay() -> None:
         desk.overlay = not desk.overlay
 
     with st.container(horizontal=True, gap="xsmall", key="keys"):
-        button(desk, "correct", "E", partial(draft.begin, desk, card, Status.EXACT))
-        button(desk, "variant", "V", partial(draft.begin, desk, card, Status.VARIANT))
-        button(desk, "unencoded", "U", unencoded)
-        button(desk, "not_han", "H", partial(draft.begin, desk, card, Status.NOT_HAN))
+        form("correct", "E", Status.EXACT)
+        form("variant", "V", Status.VARIANT)
+        # One key if the first IDS describes nothing. Otherwise the form, which warns.
+        if (ids := first_ids(card, dictionary)) and not dictionary.lookup(ids):
+            unencoded = make_answer(dictionary, Status.UNENCODED, ids=ids)
+            button(desk, "unencoded", "U", partial(desk.settle, card, unencoded))
+        else:
+            form("unencoded", "U", Status.UNENCODED)
+        form("not_han", "H", Status.NOT_HAN)
         button(desk, "illegible", "I", partial(desk.settle, card, Answer(Status.ILLEGIBLE)))
         button(desk, "defer", "D", partial(desk.settle, card, Answer(Status.DEFERRED)))
-        button(desk, "overlay", "O", toggle_overlay, type="tertiary")
-        button(desk, "similar", "S", partial(_gather, desk, similar_to=card.id), type="tertiary")
-        button(desk, "same_ids", "Q", partial(_gather, desk, same_ids_as=card.id), type="tertiary")
+        button(desk, "overlay", "O", toggle_overlay, "move", type="tertiary")
+        similar, same = Filter("all", similar_to=card.id), Filter("all", same_ids_as=card.id)
+        button(desk, "similar", "S", partial(gather, similar), type="tertiary")
+        button(desk, "same_ids", "Q", partial(gather, same), type="tertiary")
         _moves(desk)
-    if st.session_state.get("go_to"):
-        st.rerun()
 
 
 def _moves(desk: Desk) -> None:
-    button(desk, "back", "Left", desk.back, type="tertiary", disabled=not desk.trail)
-    button(desk, "next", "Right", desk.forward, type="tertiary")
-    button(desk, "undo", "Z", desk.undo, type="tertiary")
+    button(desk, "back", "Left", desk.back, "move", type="tertiary", disabled=not desk.trail)
+    button(desk, "next", "Right", desk.forward, "move", type="tertiary")
+    button(desk, "undo", "Z", desk.undo, "move", type="tertiary")
 
 
-def _gather(desk: Desk, **relation: int) -> None:
-    st.session_state.relation, st.session_state.go_to = relation, "grid"
+def _question(desk: Desk, card: Card, answer: Answer) -> None:
+    say, exceptions = desk.say, card.exceptions_to(answer)
+    others = ", ".join(dict.fromkeys(say.phrase(decision.answer) for decision in exceptions))
+    question = say(
+        "focus.exceptions", count=len(exceptions), others=others, answer=say.phrase(answer)
+    )
+    everywhere = [EVERYWHERE, *(decision.scope for decision in exceptions)]
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.html(tag("p.question", legible(desk, question)))
+        button(desk, "keep", "K", partial(desk.conclude, card, answer, [EVERYWHERE]))
+        button(desk, "replace", "X", partial(desk.conclude, card, answer, everywhere))
+        button(desk, "cancel", "Esc", partial(desk.ask, None), "move")

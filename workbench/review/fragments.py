@@ -3,35 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
 from markupsafe import Markup
 from PIL import Image
 
 from crosscheck import IdsError, parse
+from crosscheck.notation import ARITY, plain_token
 from crosscheck.paths import Branch
 from crosscheck.unicode import codepoints
-from db.progress import progress
-from db.records import Answer, State
+from db.records import Answer
 from workbench.display.drawing import data_uri, framed, png
 from workbench.display.tags import tag
 from workbench.review.desk import Desk
 
-_RARE = re.compile("[\u3400-\u4dbf\U00020000-\U0003ffff]")
+_RARE = re.compile("[\u3400-\u4dbf\u9fd6-\u9fff\ufa6e-\ufaff\U00020000-\U0003ffff]")
 
 
-def legible(desk: Desk, text: str) -> str:
-    """Code points in place of the rare characters that would be empty boxes."""
-    known = desk.services.fonts.file_of
-    return _RARE.sub(
-        lambda found: found[0] if found[0] in known else f"[{codepoints(found[0])}]", text
-    )
+def legible(desk: Desk, text: str, described: bool = True) -> str:
+    """In place of each rare character that would be an empty box, its code point and its IDS."""
+
+    def spelled(found: re.Match[str]) -> str:
+        if (char := found[0]) in desk.services.fonts.file_of:
+            return char
+        ids = desk.services.dictionary.sequence(char) if described else ""
+        ids = ids and plain(desk, ids)
+        return f"[{codepoints(char)}{' ' + ids if ids[:1] in ARITY else ''}]"
+
+    return _RARE.sub(spelled, text)
 
 
 def plain(desk: Desk, ids: str) -> str:
     try:
-        return legible(desk, str(desk.services.dictionary.plain(parse(ids))))
+        return legible(desk, str(desk.services.dictionary.plain(parse(ids))), described=False)
     except IdsError:
         return ids
 
@@ -53,7 +58,10 @@ def answer_tile(desk: Desk, answer: Answer, size: int) -> Markup:
     note = tag("small", codepoints(answer.char) or desk.say(f"status.{answer.status}"))
     hint = desk.say("focus.no_font") if answer.char else ""
     return tag(
-        "div.tile.words", tag("span", legible(desk, answer.ids or answer.text)), note, title=hint
+        "div.tile.words",
+        tag("span", legible(desk, answer.ids or answer.text, not answer.ids)),
+        note,
+        title=hint,
     )
 
 
@@ -73,11 +81,13 @@ def links(char: str) -> Markup:
 
 def tree(desk: Desk, root: Branch) -> Markup:
     def branch(part: Branch) -> Markup:
-        label, differs = [part.token], part.differs
+        label, differs = [plain_token(part.token)], part.differs
         while part.opened:  # A character and its operator share a node.
             part = part.parts[0]
-            label.append(part.token)
-        node = tag("mark" if differs or part.differs else "span", legible(desk, " ".join(label)))
+            label += [plain_token(part.token)] if part.parts or "#" not in part.token else []
+        node = tag(
+            "mark" if differs or part.differs else "span", legible(desk, " ".join(label), False)
+        )
         return tag("li", node, tag("ul", *map(branch, part.parts)) if part.parts else "")
 
     return tag("ul.tree", branch(root))
@@ -87,22 +97,5 @@ def panel(title: str, rows: Iterable[Markup], name: str = "") -> Markup:
     return tag(f"section.{name}", tag("header", title), *rows)
 
 
-def status_line(desk: Desk) -> Markup:
-    """Progress at a glance, and what the last key did."""
-    done, say = progress(desk.services.database), desk.say
-    counts = {
-        "verified": done.states[State.VERIFIED],
-        "agreed": done.agreed,
-        "aside": done.states[State.ASIDE],
-        "waiting": done.waiting,
-    }
-    bar = tag(
-        "div.bar", *(tag(f"i.{name}", style=f"flex:{number}") for name, number in counts.items())
-    )
-    legend = [
-        tag(f"span.{name}", say(f"progress.{name}", count=f"{n:,}")) for name, n in counts.items()
-    ]
-    tone, sentence = desk.notice
-    return tag(
-        "div.status", bar, *legend, tag(f"output.{tone}", legible(desk, sentence), title=sentence)
-    )
+def bar(parts: Mapping[str, int]) -> Markup:
+    return tag("div.bar", *(tag(f"i.{name}", style=f"flex:{n}") for name, n in parts.items()))

@@ -2,129 +2,189 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 from markupsafe import Markup
 
-from crosscheck.unicode import codepoints
+from crosscheck.result import Verdict
 from db import queue
-from db.cards import Card, cards, occurrences_of
-from db.records import EVERYWHERE, Answer, State, Status
+from db.cards import Card, first_files
+from db.records import EVERYWHERE, Answer, Status
 from workbench.display.drawing import glyph_ink
 from workbench.display.tags import tag
-from workbench.review.desk import Desk
-from workbench.review.fragments import answer_tile, glyph_tile, legible, status_line
+from workbench.review.desk import Desk, Group
+from workbench.review.fragments import answer_tile, glyph_tile, legible
 from workbench.review.offers import offers_for, percent
-from workbench.review.widgets import button, guarded
+from workbench.review.status import status_line, why_empty
+from workbench.review.widgets import button, guarded, shown
 
 _SIZE = 128
+_SCRIPT = Path(__file__).with_name("grid.js").read_text("utf-8")
 
 
+@dataclass(frozen=True)
+class _Cell:
+    card: Card
+    answer: Answer | None
+    is_first: bool
+    """Whether the answer is the glyph's own first, and not the group's."""
+    is_open: bool
+    """What an editor has settled, set aside or questioned is never changed by a tick that nobody made."""
+
+    @property
+    def key(self) -> tuple[int, int, str]:
+        return self.card.id, self.card.revision, self.answer.key if self.answer else ""
+
+
+@dataclass(frozen=True)
+class _Page:
+    name: str
+    cells: list[_Cell]
+    html: Markup
+
+
+@st.fragment
 def grid(desk: Desk) -> None:
-    page, say = desk.grid(), desk.say
-    st.html(status_line(desk))
-    shared = _shared_answer(desk)
-    answers = {card.id: shared or next(iter(_answers(desk, card)), None) for card in page}
-    keys = {card.id: f"tick-{card.id}-{card.revision}-{desk.turn}" for card in page}
-
-    def approve() -> None:
-        wanted = []
-        for card in page:
-            if (answer := answers[card.id]) and st.session_state[keys[card.id]]:
-                wanted.append((card, answer))
-            elif not shared and card.state == State.AGREED:
-                # An editor doubts it, so it must stop counting as agreed.
-                wanted.append((card, Answer(Status.DEFERRED, comment=say("grid.unticked"))))
-        if not wanted or desk.decide(wanted):
-            desk.next_page()
-
+    if desk.choices.values["view"] != desk.view:
+        st.rerun()
+    desk.choices.absorb()
+    if not desk.page:
+        desk.next_page()
+    top = st.container()
+    with st.container():
+        shared = _shared_answer(desk, desk.group) if desk.group else None
+    page = _page(desk, shared)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        count = queue.count(desk.services.database, desk.filter, desk.editor)
-        button(desk, "next_page", "Right", desk.next_page, type="tertiary")
-        button(desk, "undo", "Z", desk.undo, type="tertiary")
-        st.html(
-            tag(
-                "span.hint",
-                say("grid.hint" if page else "empty.filter", shown=len(page), count=f"{count:,}"),
-            )
+        approve = partial(_approve, desk, page)
+        button(
+            desk, "approve_ticked", "A", approve, "submit", type="primary", disabled=not desk.page
         )
-    if not page:
-        return
-    with st.form(f"grid-{desk.turn}", border=False):
-        with st.grid(min_column_width=135, gap="xsmall", key="cells"):
-            for card in page:
-                with st.container(gap=None):
-                    st.html(_cell(desk, card, answers[card.id]))
-                    ticked = bool(answers[card.id]) and _is_open(card)
-                    st.checkbox(
-                        say("key.approve"),
-                        ticked,
-                        keys[card.id],
-                        disabled=not answers[card.id],
-                        label_visibility="collapsed",
-                    )
-        st.form_submit_button(
-            say("key.approve_ticked"), on_click=guarded(desk, approve), type="primary", shortcut="A"
-        )
-    desk.displayed()
-
-
-def _is_open(card: Card) -> bool:
-    """What an editor has settled or set aside is never changed by a tick that nobody made."""
-    if card.doubts or card.is_contested:
-        return False
-    return not card.standing or card.standing.awaits_second
-
-
-def _answers(desk: Desk, card: Card) -> list[Answer]:
-    offers = offers_for(card, desk.services.dictionary, desk.say)
-    return [offer.answer for offer in offers if offer.scope == EVERYWHERE]
-
-
-def _shared_answer(desk: Desk) -> Answer | None:
-    """Among a glyph's relatives, its own decision or one of its suggestions may be given to all."""
-    if (anchor_id := desk.filter.similar_to or desk.filter.same_ids_as) is None:
-        return None
-    (anchor,) = cards(desk.services.database, [anchor_id])
-    options = [None, *_answers(desk, anchor)]
-
-    def name(answer: Answer | None) -> str:
-        return (
-            desk.say("grid.all_as", answer=legible(desk, desk.phrase(answer)))
-            if answer
-            else desk.say("grid.each_own")
-        )
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        chosen = st.selectbox(
-            desk.say("grid.answer"),
-            range(len(options)),
-            format_func=lambda n: name(options[n]),
-            label_visibility="collapsed",
-            width=400,
-        )
-        st.button(
-            desk.say("key.leave_group"),
-            on_click=partial(st.session_state.update, relation={}, go_to="focus"),
-            shortcut="Esc",
-        )
-    return options[chosen]
-
-
-def _cell(desk: Desk, card: Card, answer: Answer | None) -> Markup:
-    tiles = [glyph_tile(desk, glyph_ink(card.content), _SIZE)]
-    caption = desk.say(f"verdict.{card.result.verdict}") + f" {percent(card.result.confidence)}"
-    if answer:
-        tiles.append(answer_tile(desk, answer, _SIZE))
-    if card.standing:
-        caption = legible(desk, desk.phrase(card.standing.decision.answer))
-    files = [own.file for own in occurrences_of(desk.services.database, card.id, 1)]
-    title = " ".join([*files, codepoints(answer.char) if answer else ""])
-    return tag(
-        "figure.cell",
-        tag("div.pair", *tiles),
-        tag("figcaption", caption),
-        title=title,
-        data_glyph=card.id,
+        button(desk, "next_page", "Right", desk.next_page, "move", type="tertiary")
+        button(desk, "undo", "Z", desk.undo, "move", type="tertiary")
+        hint = st.container()
+    ticks = [_is_ticked(desk, cell) for cell in page.cells]
+    st.components.v2.component("grid", js=_SCRIPT, isolate_styles=False)(
+        key="cells",
+        data={"page": page.name, "html": str(page.html), "ticks": ticks},
+        on_ticks_change=guarded(desk, partial(_absorb, desk, page)),
+        on_open_change=guarded(desk, partial(_open, desk, page)),
     )
+    shown(desk, page.name, ticks)
+    if desk.page:
+        count = max(queue.count(desk.services.database, desk.filter, desk.editor), len(ticks))
+        hint.html(tag("span.hint", desk.say("grid.hint", shown=len(ticks), count=count)))
+    top.html(status_line(desk))
+
+
+def _page(desk: Desk, shared: Answer | None) -> _Page:
+    """It is drawn once, and not again for each tick."""
+    name = f"{desk.turn}-{desk.say.language}-{hash(shared)}"
+    page: _Page | None = st.session_state.get("grid_page")
+    if page is None or page.name != name:
+        cells = [_cell(desk, card, shared) for card in desk.page]
+        files = first_files(desk.services.database, [card.id for card in desk.page])
+        drawn = [_drawn(desk, cell, files.get(cell.card.id, "")) for cell in cells]
+        page = st.session_state.grid_page = _Page(
+            name, cells, Markup().join(drawn) or why_empty(desk)
+        )
+    return page
+
+
+def _cell(desk: Desk, card: Card, shared: Answer | None) -> _Cell:
+    offers = offers_for(card, desk.services.dictionary, desk.say, desk.editor)
+    first = next((offer.answer for offer in offers if offer.scope == EVERYWHERE), None)
+    answer, standing = shared or first, card.standing
+    is_first = bool(first and answer and first.key == answer.key)
+    is_free = not standing or (
+        standing.awaits_second and is_first and standing.decision.editor != desk.editor
+    )
+    is_plain = not (card.doubts or card.is_contested or card.narrower or card.claim)
+    return _Cell(card, answer, is_first, bool(answer) and is_free and is_plain)
+
+
+def _is_ticked(desk: Desk, cell: _Cell) -> bool:
+    unasked = cell.is_open and not (cell.answer and cell.card.rejected_by(cell.answer))
+    return desk.ticks.get(cell.key, unasked)
+
+
+def _absorb(desk: Desk, page: _Page) -> None:
+    """Each "no" is stored as it is given."""
+    sent = st.session_state.cells.get("ticks")
+    if not sent or sent["page"] != page.name:
+        return
+    for cell, ticked in zip(page.cells, sent["ticks"], strict=True):
+        if cell.answer and ticked != _is_ticked(desk, cell):
+            desk.ticks[cell.key] = ticked
+            if cell.is_open or cell.card.rejected_by(cell.answer):
+                desk.object_to(cell.card, cell.answer, cell.is_first, not ticked)
+
+
+def _approve(desk: Desk, page: _Page) -> None:
+    _absorb(desk, page)
+    wanted = []
+    for cell in page.cells:
+        card = cell.card
+        if cell.answer and _is_ticked(desk, cell):
+            wanted.append((card, cell.answer))
+        elif (
+            cell.is_open
+            and cell.is_first
+            and not card.standing
+            and card.result.verdict == Verdict.AGREE
+        ):
+            wanted.append((card, Answer(Status.DEFERRED, comment=desk.say("grid.unticked"))))
+    desk.approve(wanted)
+
+
+def _open(desk: Desk, page: _Page) -> None:
+    _absorb(desk, page)
+    if (glyph_id := st.session_state.cells.get("open")) in [cell.card.id for cell in page.cells]:
+        desk.open(glyph_id)
+
+
+def _shared_answer(desk: Desk, group: Group) -> Answer | None:
+    say = desk.say
+    labels: dict[Answer | None, str] = {None: say("grid.each_own")}
+    labels |= {
+        own: say("grid.all_as", answer=legible(desk, say.phrase(own))) for own in group.answers
+    }
+    with st.container(horizontal=True, vertical_alignment="center"):
+        chosen = desk.choices.one(
+            "shared", say("grid.answer"), labels, label_visibility="collapsed", width=400
+        )
+        button(desk, "leave_group", "Esc", partial(desk.go, "focus"), "move")
+    return chosen
+
+
+def _drawn(desk: Desk, cell: _Cell, file: str) -> Markup:
+    card, answer, say = cell.card, cell.answer, desk.say
+    tiles = [glyph_tile(desk, glyph_ink(card.content), _SIZE)]
+    tiles += [answer_tile(desk, answer, _SIZE)] if answer else []
+    caption = say(f"verdict.{card.result.verdict}") + f" {percent(card.result.confidence)}"
+    if standing := card.standing:
+        caption = " / ".join(
+            say(
+                "focus.decided",
+                editor=given.editor,
+                answer=given.answer.char or say.phrase(given.answer),
+            )
+            for given in (standing.decision, *standing.opposed)
+        )
+    if answer and (editors := card.rejected_by(answer)):
+        caption = say("grid.rejected", editors=", ".join(editors))
+    elif card.narrower or card.doubts:
+        caption = say("grid.exceptions")
+    elif card.claim:
+        caption = say(
+            "focus.disputed", origin=card.claim.origin, claim=card.claim.char or card.claim.ids
+        )
+    box = tag("input", type="checkbox", aria_label=file, disabled="" if answer else "disabled")
+    caption = legible(desk, caption)
+    label = tag("label", tag("div.pair", *tiles), tag("span", box, caption, title=caption))
+    opener = tag(
+        "button", file.rpartition("/")[2], title=say("grid.open", file=file), data_opens=card.id
+    )
+    return tag("figure.cell", label, opener, data_glyph=card.id)

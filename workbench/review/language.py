@@ -9,8 +9,9 @@ from pathlib import Path
 from crosscheck import IdsError
 from crosscheck.notation import FAULTS
 from crosscheck.result import REASONS
-from db.records import EVERYWHERE, Scope
+from db.records import EVERYWHERE, Answer, Scope
 from workbench.answers import PROBLEMS, AnswerError
+from workbench.review.causes import translated
 
 LANGUAGES = {"en": "English", "zh-Hans": "简体中文", "zh-Hant": "繁體中文", "ja": "日本語"}
 
@@ -39,10 +40,18 @@ def catalogue(language: str) -> dict[str, str]:
 
 class Words:
     def __init__(self, language: str) -> None:
-        self._messages = catalogue(language)
+        self.language, self._messages = language, catalogue(language)
 
     def __call__(self, key: str, /, **values: object) -> str:
-        return self._messages[key].format_map(values)
+        """The value ``cause`` is itself translated, and numbers get their separators."""
+        shown = {k: f"{v:,}" if isinstance(v, int) else v for k, v in values.items()}
+        if "cause" in values:
+            shown["cause"] = self.cause(values["cause"])
+        return self._messages[key].format_map(shown)
+
+    def phrase(self, answer: Answer) -> str:
+        parts = (self(f"status.{answer.status}"), answer.char, answer.ids, answer.text)
+        return " ".join(part for part in parts if part)
 
     def within(self, scope: Scope, said: str) -> str:
         """Adds that something holds for only one file or occurrence, if that is so."""
@@ -50,9 +59,15 @@ class Words:
             return said
         return self("history.one_file" if scope.file_id else "history.one_occurrence", answer=said)
 
-    def error(self, error: Exception) -> str:
+    def cause(self, error: object) -> str:
         if isinstance(error, IdsError):
             return self(f"fault.{error.code}", position=error.position, found=error.found)
         if isinstance(error, AnswerError):
             return self(f"problem.{error.code}", **error.values)
-        return str(error)
+        if isinstance(error, OSError) and error.strerror:
+            error = (
+                f"cannot use {error.filename}: {error.strerror}"
+                if error.filename
+                else error.strerror
+            )
+        return translated(str(error), self.language)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from crosscheck import Dictionary
+from crosscheck.fusion import distinct
 from crosscheck.spelling import respell
 from db.cards import Card
-from db.records import EVERYWHERE, VERIFIED, Answer, Scope, Status
+from db.records import EVERYWHERE, VERIFIED, Answer, Decision, Scope, Standing, Status
 from workbench.answers import make_answer
 from workbench.review.language import Words
 
@@ -19,9 +20,11 @@ class Offer:
     answer: Answer
     note: str
     scope: Scope = EVERYWHERE
+    given: Decision | None = None
+    """Where it is an editor's answer."""
 
 
-def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
+def offers_for(card: Card, dictionary: Dictionary, say: Words, editor: str) -> list[Offer]:
     def answer(char: str, ids: str) -> Answer:
         return make_answer(dictionary, Status.EXACT if char else Status.UNENCODED, char, ids)
 
@@ -31,20 +34,27 @@ def offers_for(card: Card, dictionary: Dictionary, say: Words) -> list[Offer]:
         offers.insert(place, offer)
 
     result = card.result
-    offers = [Offer(answer(s.char, s.ids), percent(s.probability)) for s in result.suggestions]
+    suggestions = distinct(result.suggestions, dictionary)
+    offers = [Offer(answer(s.char, s.ids), percent(s.probability)) for s in suggestions]
     if result.reason.code in ("not_han", "like_sign"):
         sign = Answer(Status.NOT_HAN, text=result.reason.values["sign"])
         put(0 if result.reason.code == "not_han" else 1, Offer(sign, ""))
     if card.claim:
         put(1, Offer(answer(card.claim.char, card.claim.ids), say("focus.claim")))
-    # One disagreement at a time, and the widest first.
-    contested = (own for own in (card.standing, *card.narrower) if own and own.rivals)
-    if standing := next(contested, None if card.claim else card.standing):
-        for decision in (*standing.rivals, standing.decision):
-            if decision.answer.status in VERIFIED:
-                note = say.within(decision.scope, decision.editor)
-                put(0, Offer(replace(decision.answer, comment=""), note, decision.scope))
+    if standing := _at_issue(card, editor):
+        for given in (*standing.opposed, standing.decision):
+            if given.answer.status in VERIFIED or standing.opposed:
+                note = say.within(given.scope, given.editor)
+                put(0, Offer(replace(given.answer, comment=""), note, given.scope, given))
     return offers[:_MOST]
+
+
+def _at_issue(card: Card, editor: str) -> Standing | None:
+    """A disagreement, else a colleague's answer to second, else the glyph's own; the widest first."""
+    standings = [own for own in (card.standing, *card.narrower) if own]
+    contested = [own for own in standings if own.opposed]
+    unseconded = [own for own in standings if own.awaits_second and own.decision.editor != editor]
+    return next(iter(contested + unseconded), None if card.claim else card.standing)
 
 
 def first_ids(card: Card, dictionary: Dictionary) -> str:

@@ -68,6 +68,7 @@ def serve(
             # A run that is storing a decision must not be raced by the next key's run.
             "runner.fastReruns": False,
             "runner.postScriptGC": False,
+            "global.disableWidgetStateDuplicationWarning": True,
             "theme.font": "gaiji-operators, Source Sans, gaiji-ui, gaiji, sans-serif",
             "theme.baseFontSize": 15,
             "theme.light.primaryColor": "#1b6fb5",

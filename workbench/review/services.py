@@ -10,8 +10,9 @@ from crosscheck.notation import Node
 from db.database import Database
 from models.lookalikes import Lookalikes
 from workbench.checking.checker import Checker
-from workbench.checking.uploads import Uploads
 from workbench.display.fonts import Fonts
+from workbench.jobs.checking import Checks
+from workbench.jobs.running import Jobs
 from workbench.review.access import Access
 
 _COMMON_COMPONENT = 3
@@ -26,7 +27,7 @@ class Services:
 
     def __post_init__(self) -> None:
         self.dictionary: Dictionary = self.checker.dictionary
-        self.uploads = Uploads(self.database, self.checker)
+        self.jobs, self.checks = Jobs(), Checks(self.database, self.checker)
 
     @cached_property
     def lookalikes(self) -> Lookalikes:

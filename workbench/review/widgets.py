@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+from urllib.parse import quote
 
 import streamlit as st
 
 from crosscheck.errors import GaijiError
+from workbench.display.tags import tag
 from workbench.review.desk import Desk
+
+GLANCE = 0.5
+"""Seconds that a glyph must have been on the screen before a key can decide it."""
+Kind = Literal["decide", "submit", "form", "move"]
+"""What ``keys.js`` must know of a button: it decides, stores the inputs, opens the form, or none."""
 
 
 def literal(text: str) -> str:
@@ -18,18 +26,49 @@ def literal(text: str) -> str:
 
 
 def guarded(desk: Desk, action: Callable[[], object]) -> Callable[[], None]:
-    """A callback that reports a full disk or a malformed answer, and leaves the editor where they were."""
+    """A callback for what is on display now. A failure is reported, and leaves the editor there."""
+    turn = desk.turn
 
     def run() -> None:
+        if desk.turn != turn:
+            return
+        desk.notice = ("", "")
+        desk.choices.absorb()
         try:
             action()
         except (GaijiError, OSError) as error:
-            desk.notice = "bad", desk.say("notice.failed", cause=desk.say.error(error))
+            desk.notice = "bad", desk.say("notice.failed", cause=error)
 
     return run
 
 
-def button(desk: Desk, name: str, shortcut: str, action: Callable[[], object], **more: Any) -> None:
-    """A button for what is on display now: a press that arrives after it has gone does nothing."""
-    label, key = desk.say(f"key.{name}"), f"{name}-{shortcut}-{desk.turn}"
+def button(
+    desk: Desk,
+    name: str,
+    shortcut: str,
+    action: Callable[[], object],
+    kind: Kind = "decide",
+    **more: Any,
+) -> None:
+    """``keys.js`` finds it by its key, and presses it. Streamlit only draws the shortcut."""
+    label, key = desk.say(f"key.{name}"), f"press-{kind}-{desk.turn}-key-{shortcut}-end"
     st.button(label, key, on_click=guarded(desk, action), shortcut=shortcut, **more)
+
+
+def shown(desk: Desk, subject: object, inputs: Sequence[str | bool] = ()) -> None:
+    """End a view with what is up for decision, and with what the server has of its inputs."""
+    desk.runs += 1
+    st.html(
+        tag(
+            "span.marker",
+            data_run=desk.runs,
+            data_turn=desk.turn,
+            data_seen=hash(subject),
+            data_inputs=quote(json.dumps(inputs)),
+        )
+    )
+
+
+def action(desk: Desk, label: str, key: str, run: Callable[[], object], **more: Any) -> None:
+    """A button that has no shortcut."""
+    st.button(desk.say(label), key, on_click=guarded(desk, run), **more)

@@ -38,8 +38,7 @@ class Plan:
     options: Options
     changes: Mapping[tuple[str, str], Change]
     """By file and place."""
-    doubted: tuple[str, ...] = ()
-    """Files with a place that is left alone, as it is unclear which decision belongs there."""
+    warnings: tuple[str, ...] = ()
     font: str = ""
     """CSS that carries a font of the characters written."""
 

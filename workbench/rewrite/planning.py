@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from crosscheck.errors import GaijiError
 from db.database import Database
 from db.intake import known_glyphs
 from db.inventory import Inventory
 from db.records import State, Status
 from db.rulings import DOUBTED, Ruling, rulings
-from workbench.display.fonts import find_fonts
+from workbench.display.fonts import Fonts
 from workbench.display.webfont import font_face
 from workbench.rewrite.plan import Change, Options, Plan
 from workbench.sources.base import Source
 
 
-def make_plan(database: Database, source: Source, options: Options) -> Plan:
+def make_plan(
+    database: Database, source: Source, options: Options, load_fonts: Callable[[], Fonts]
+) -> Plan:
     """Glyphs are matched by their bytes, so an image that changed since the check is left alone."""
     inventory, places = Inventory(), {}
     for picture in source.pictures(known_glyphs(database)):
@@ -31,12 +35,17 @@ def make_plan(database: Database, source: Source, options: Options) -> Plan:
         for place, ruling in own.items()
         if (change := _change(ruling, options))
     }
-    doubted = sorted(file for file, own in found.items() if any(r is DOUBTED for r in own.values()))
+    warnings = [
+        f"{file} stays an image where it is unclear which of its glyph's decisions holds; "
+        "check the book, and review it"
+        for file, own in sorted(found.items())
+        if any(ruling is DOUBTED for ruling in own.values())
+    ]
     written = "".join(sorted({c.text for c in changes.values() if not c.keeps_image}))
     font = ""
     if options.embed_font and written:
-        font = font_face(find_fonts(options.fonts), written, ".gaiji-text")
-    return Plan(options, changes, tuple(doubted), font)
+        font = font_face(load_fonts(), written, ".gaiji-text", warnings.append)
+    return Plan(options, changes, tuple(warnings), font)
 
 
 def _change(ruling: Ruling, options: Options) -> Change | None:

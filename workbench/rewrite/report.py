@@ -16,6 +16,7 @@ class Report:
     """The files that are still used as images."""
     companions: dict[str, Path | bytes] = field(default_factory=dict)
     """Files that must stand beside the output, by their path from its folder."""
+    warnings: list[str] = field(default_factory=list)
 
     def add(self, file: str, use: Use, change: Change | None) -> None:
         if change:

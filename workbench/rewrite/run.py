@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import filecmp
-import logging
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,17 +10,18 @@ from pathlib import Path
 from crosscheck.errors import GaijiError
 from crosscheck.files import replacing
 from db.database import Database
+from workbench.display.fonts import Fonts, find_fonts
 from workbench.rewrite.plan import Options
 from workbench.rewrite.planning import make_plan
 from workbench.rewrite.report import Report
 from workbench.sources.base import Source
 from workbench.sources.belongings import refuse_to_replace, same_file
 
-log = logging.getLogger(__name__)
 
-
-def rewrite(database: Database, source: Source, options: Options) -> Report:
-    """Write the output and its companions, all or none."""
+def rewrite(
+    database: Database, source: Source, options: Options, fonts: Fonts | None = None
+) -> Report:
+    """Write the output and its companions, all or none. `fonts` are those already loaded."""
 
     def guard(path: Path) -> None:
         database.refuse_to_replace(path)
@@ -29,7 +29,7 @@ def rewrite(database: Database, source: Source, options: Options) -> Report:
 
     source.refuse_options({"--text": options.text, "--embed-font": options.embed_font})
     guard(output := options.output)
-    plan = make_plan(database, source, options)
+    plan = make_plan(database, source, options, lambda: fonts or find_fonts(options.fonts))
     with ExitStack() as stack:
         report = source.rewrite(stack.enter_context(replacing(output)), plan)
         for name, content in report.companions.items():
@@ -38,12 +38,7 @@ def rewrite(database: Database, source: Source, options: Options) -> Report:
             if not _is_there(target, content):
                 guard(target)
                 _write(stack, target, content)
-    for file in plan.doubted:
-        log.warning(
-            "%s is left as an image where the book has changed since a file or occurrence of that "
-            "glyph was decided; check the book, and review it",
-            file,
-        )
+    report.warnings += [*source.warnings, *plan.warnings]
     return report
 
 

@@ -44,6 +44,14 @@ def open_source(path: Path, every_image: bool = False, encoding: str | None = No
     return source
 
 
+def kind_of(path: Path) -> type[Source]:
+    """Without reading an MDict's keys, which can take seconds."""
+    if path.is_file() and (name := _FORMATS.get(path.suffix.lower())):
+        kind: type[Source] = pkgutil.resolve_name(f"{__name__}.{name}")
+        return kind
+    return type(_open(path, False))
+
+
 def _open(path: Path, every_image: bool) -> Source:
     suffix = path.suffix.lower()
     if path.is_dir():
@@ -51,8 +59,7 @@ def _open(path: Path, every_image: bool) -> Source:
     if not path.is_file():
         raise SourceError(path, "there is no such file or folder")
     if suffix in _FORMATS:
-        source: Source = pkgutil.resolve_name(f"{__name__}.{_FORMATS[suffix]}")(path, every_image)
-        return source
+        return kind_of(path)(path, every_image)
     if suffix in (".zip", ".epub"):
         return _open_zip(Archive(path), every_image)
     if suffix == ".mdd":

@@ -40,12 +40,19 @@ class Source(ABC):
         self.location = printable(path.resolve())
         self.skipped: dict[str, list[str]] = defaultdict(list)
         """Files that were passed over, by reason."""
+        self.screened = False
+        """Whether an image was passed over that `every_image` would have kept."""
         self.missing: dict[str, None] = {}
         """References to images that the source does not hold."""
+        self.warnings: list[str] = []
 
     @abstractmethod
     def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
         """Each glyph image once, with all its uses. A `known` SHA-256 is never taken for an icon."""
+
+    def screen_out(self, file: str, reason: str) -> None:
+        self.skipped[reason].append(file)
+        self.screened = True
 
     def refuse_options(self, given: Mapping[str, object]) -> None:
         for option, value in given.items():

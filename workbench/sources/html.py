@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -16,8 +15,6 @@ from workbench.sources.base import SourceError
 from workbench.sources.document import Document, marked_codec
 from workbench.sources.names import LooseFiles, spellings
 from workbench.sources.referring import Reference, Referring
-
-log = logging.getLogger(__name__)
 
 
 class HtmlPage(Referring):
@@ -36,10 +33,9 @@ class HtmlPage(Referring):
         if "\0" in document.text[:4096] or "<" not in document.text:
             raise SourceError(self.path, "it is not HTML")
         if document.is_unlabelled:
-            log.warning(
-                "%s declares no encoding and is not UTF-8, so its text cannot be shown; "
-                "name the encoding with --encoding",
-                self.name,
+            self.warnings.append(
+                f"{self.name} declares no encoding and is not UTF-8, so its text cannot be shown; "
+                "name the encoding with --encoding"
             )
         return document
 

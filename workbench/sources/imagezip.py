@@ -34,7 +34,7 @@ class ImageZip(Source):
             if not (self.every_image or picture.sha256 in known) and (
                 reason := not_a_glyph(name, picture.content, vouched=True)
             ):
-                self.skipped[reason].append(name)
+                self.screen_out(name, reason)
             else:
                 yield picture
         if not any_image:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO
 
+from db.records import Picture
 from workbench.rewrite.plan import Plan
 from workbench.rewrite.report import Report
 from workbench.sources.base import SourceError
@@ -31,6 +32,13 @@ class Mdict(Referring):
         self._packs = [MdictFile(file, is_resources=True) for file in packs_of(path)]
         self._packed = {_member(pack, key): pack for pack in reversed(self._packs) for key in pack}
         self._names, self._loose = Names(self._packed), LooseFiles(path.parent)
+
+    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
+        yield from super().pictures(known)
+        if self.missing and not self._packs:
+            self.warnings.append(
+                f"{self.name} has no {self.path.stem}.mdd beside it, which may hold its images"
+            )
 
     def _entries(self) -> Iterator[tuple[bytes, Document, list[Reference]]]:
         for key, record in self._text.records():

@@ -109,9 +109,9 @@ class Referring(Source):
                 if self.every_image or picture.sha256 in known:
                     yield picture
                 elif file not in in_text and file not in vouched:
-                    self.skipped["a sound button"].append(file)
+                    self.screen_out(file, "a sound button")
                 elif reason := not_a_glyph(file, picture.content, file in vouched):
-                    self.skipped[reason].append(file)
+                    self.screen_out(file, reason)
                 else:
                     yield picture
 
@@ -137,6 +137,8 @@ class Referring(Source):
                         f"{document}\0{headword}\0{context}".encode()
                     ).hexdigest()[:12]
                     seen[file, digest] += 1
+                    # An MDX entry ends in a null. Stored places count it, so only the text loses it.
+                    context = _storable(reference.context.replace("\0", "").rstrip())
                     located.append(
                         Located(
                             reference,

@@ -25,16 +25,16 @@ class Dispute:
 
 
 @dataclass(frozen=True)
-class Audited:
+class Audit:
     disputes: list[Dispute]
     """The most doubtful first."""
     checked: int
-    withdrawn: int
-    """Disputes from an earlier audit of this table, which it no longer gives cause for."""
+    origin: str
+    """The table's name."""
+    source_ids: set[int]
 
 
-def audit(database: Database, dictionary: Dictionary, table: Table, origin: str) -> Audited:
-    """Queue the disputed claims."""
+def audit(database: Database, dictionary: Dictionary, table: Table, origin: str) -> Audit:
     claims = [
         (row, row.statement.answer)
         for row in table.rows
@@ -51,10 +51,14 @@ def audit(database: Database, dictionary: Dictionary, table: Table, origin: str)
                 checked += 1
                 disputes += filter(None, [_dispute(dictionary, row, claim, card)])
     disputes.sort(key=lambda dispute: (-dispute.doubt, dispute.row.line))
-    disputed = {d.row.glyph.glyph_id: _claim(d.claim, origin) for d in reversed(disputes)}
-    store_claims(database, disputed)
-    source_ids = {row.glyph.source_id for row in table.rows}
-    return Audited(disputes, checked, withdraw_claims(database, origin, source_ids, disputed))
+    return Audit(disputes, checked, origin, {row.glyph.source_id for row in table.rows})
+
+
+def queue_disputes(database: Database, found: Audit) -> int:
+    """Returns how many disputes from an earlier audit of the table have lost their cause."""
+    claims = {d.row.glyph.glyph_id: _claim(d.claim, found.origin) for d in reversed(found.disputes)}
+    store_claims(database, claims)
+    return withdraw_claims(database, found.origin, found.source_ids, claims)
 
 
 def _dispute(dictionary: Dictionary, row: MatchedRow, claim: Answer, card: Card) -> Dispute | None:

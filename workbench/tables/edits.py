@@ -18,6 +18,8 @@ from workbench.tables.statements import decoded, time_of
 
 _CHAR, _IDS = frozenset({"char", "codepoint"}), frozenset({"ids", "ids_full"})
 _UNDECIDED = (AGREED, PENDING)
+_UNLIKE = "not imported, as it is undecided and differs from the suggestion here; set its status"
+_UNANSWERED = "not imported, as it is undecided and its edit gives no answer; set its status"
 Cells = dict[str, str]
 
 
@@ -34,7 +36,7 @@ def edited(record: Record, mapping: Mapping, dictionary: Dictionary) -> Edited:
     undecided = record.status in _UNDECIDED
     if (exported := _exported(record, mapping)) is None:
         if undecided and _changes(record, suggested(mapping)):
-            return Edited(record, note=_not_taken(record, "it is not the suggestion stored here"))
+            return Edited(record, note=_UNLIKE)
         return Edited(record)
     if not (changed := _changes(record, exported)):
         return Edited(record)
@@ -42,12 +44,8 @@ def edited(record: Record, mapping: Mapping, dictionary: Dictionary) -> Edited:
         return Edited(record, changed)
     has_char = record["char"] or record["codepoint"]
     if undecided and not (changed & _CHAR or (changed & _IDS and not has_char)):
-        return Edited(record, note=_not_taken(record, "it was edited without giving an answer"))
+        return Edited(record, note=_UNANSWERED)
     return Edited(Record(record.line, _freshened(record, exported, changed, dictionary)), changed)
-
-
-def _not_taken(record: Record, why: str) -> str:
-    return f"not imported, as it is {record.status} and {why}; set its status to import it"
 
 
 def _exported(record: Record, mapping: Mapping) -> Cells | None:

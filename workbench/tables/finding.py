@@ -68,8 +68,8 @@ class Finder:
         for key, index in zip(_KEYS, self._indexes, strict=True):
             found = [m for m in index.get(key(file), ()) if fits(m) and _same_folders(file, m)]
             if len({m.sha256 for m in found}) > 1:
-                options = " or ".join(f"{m.source}/{m.file}" for m in found[:2])
-                return f"ambiguous, as it could be {options}"
+                one, other = (f"{m.source}/{m.file}" for m in found[:2])
+                return f"ambiguous, as it could be {one} or {other}"
             if found:
                 return Found(found[0], found, len(self._by_glyph[found[0].sha256]) > len(found))
         # The image itself is witness enough, unless the row is only about this use of it.

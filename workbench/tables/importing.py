@@ -14,18 +14,19 @@ from workbench.tables.wishes import Wish, wishes
 
 
 @dataclass
-class Imported:
-    stored: int = 0
+class Import:
+    """What importing a table would do or, after `carry_out`, what it did."""
+
+    granted: list[tuple[Wish, list[Decision]]] = field(default_factory=list)
     unchanged: int = 0
     undecided: int = 0
     clashes: list[tuple[MatchedRow, str]] = field(default_factory=list)
     notes: list[tuple[MatchedRow, str]] = field(default_factory=list)
 
 
-def import_table(database: Database, table: Table, editor: str, override: bool) -> Imported:
-    """One transaction: an import that is cut short stores nothing."""
+def plan_import(database: Database, table: Table, editor: str, override: bool) -> Import:
     found, unplaced = wishes(database, table, override)
-    outcome = Imported(
+    outcome = Import(
         undecided=sum(not (row.decision or row.exceptions) for row in table.rows),
         clashes=unplaced,
         notes=[(row, row.note) for row in table.rows if row.note],
@@ -33,7 +34,6 @@ def import_table(database: Database, table: Table, editor: str, override: bool) 
     by_target = defaultdict(list)
     for wish in found:
         by_target[wish.row.glyph.glyph_id, wish.scope].append(wish)
-    granted: list[tuple[Wish, list[Decision]]] = []
     for wish, *others in by_target.values():
         said = wish.said.answer.substance
         if rival := next((other for other in others if other.said.answer.substance != said), None):
@@ -43,20 +43,24 @@ def import_table(database: Database, table: Table, editor: str, override: bool) 
         elif isinstance(weighed := _weigh(wish, editor, override), str):
             outcome.clashes.append((wish.row, weighed))
         elif weighed:
-            granted.append((wish, weighed))
+            outcome.granted.append((wish, weighed))
         else:
             outcome.unchanged += 1
-
-    rows = {wish.row.glyph.glyph_id: wish.row for wish, _ in granted}
-    seen = {glyph_id: row.glyph.history.revision for glyph_id, row in rows.items()}
-    wanted = [decision for _, own in granted for decision in own]
-    for entry in decisions.decide(database, wanted, seen, Origin.IMPORT).clashes:
-        outcome.clashes.append((rows.pop(entry.decision.glyph_id), _already(entry.decision)))
-    for wish, _ in granted:
-        if wish.row.glyph.glyph_id in rows:
-            outcome.stored += 1
-            outcome.notes += [(wish.row, note) for note in _consequences(wish)]
     return outcome
+
+
+def carry_out(database: Database, plan: Import) -> Import:
+    """One transaction. A glyph that has been decided since the plan was made is a clash."""
+    rows = {wish.row.glyph.glyph_id: wish.row for wish, _ in plan.granted}
+    seen = {glyph_id: row.glyph.history.revision for glyph_id, row in rows.items()}
+    wanted = [decision for _, own in plan.granted for decision in own]
+    clashes = [
+        (rows.pop(entry.decision.glyph_id), _already(entry.decision))
+        for entry in decisions.decide(database, wanted, seen, Origin.IMPORT).clashes
+    ]
+    granted = [(wish, own) for wish, own in plan.granted if wish.row.glyph.glyph_id in rows]
+    notes = [(wish.row, note) for wish, _ in granted for note in _consequences(wish)]
+    return replace(plan, granted=granted, clashes=plan.clashes + clashes, notes=plan.notes + notes)
 
 
 def _weigh(wish: Wish, importer: str, override: bool) -> list[Decision] | str:

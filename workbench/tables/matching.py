@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,6 +18,15 @@ from workbench.tables.reading import Record, TableError, read_table
 from workbench.tables.statements import WITHHELD, Statement, exceptions_of, statement_of
 
 _LISTED_FAULTS = 5
+
+
+class FaultyRowsError(TableError):
+    def __init__(self, path: Path, faults: Sequence[tuple[int, Exception]]) -> None:
+        self.faults = faults
+        """Each line, with what is wrong with it."""
+        listed = "; ".join(f"line {line}: {error}" for line, error in faults[:_LISTED_FAULTS])
+        more = f"; and {len(faults) - _LISTED_FAULTS} more" if len(faults) > _LISTED_FAULTS else ""
+        super().__init__(path, listed + more)
 
 
 @dataclass(frozen=True)
@@ -56,10 +66,9 @@ def match_table(database: Database, dictionary: Dictionary, path: Path, encoding
             else:
                 table.rows.append(_matched(record, found, dictionary))
         except (GaijiError, ValueError) as error:
-            faults.append(f"line {record.line}: {error}")
+            faults.append((record.line, error))
     if faults:
-        more = f"; and {len(faults) - _LISTED_FAULTS} more" if len(faults) > _LISTED_FAULTS else ""
-        raise TableError(path, "; ".join(faults[:_LISTED_FAULTS]) + more)
+        raise FaultyRowsError(path, faults)
     return table
 
 

@@ -11,7 +11,7 @@ from crosscheck import Dictionary, parse
 from crosscheck.notation import ARITY, Node
 from crosscheck.unicode import codepoints
 from db.records import Answer, Status
-from workbench.answers import expand_codepoints, make_answer, one_character, storable
+from workbench.answers import expand_codepoints, expand_within, make_answer, one_character, storable
 from workbench.exports.row import AGREED, PENDING
 from workbench.tables.reading import Record, cell_text
 
@@ -62,6 +62,8 @@ def statement_of(record: Record, dictionary: Dictionary) -> Statement | None:
     if status == Status.UNENCODED and char:
         raise ValueError("an unencoded row has a character; make it exact or variant")
     text = record["text"] or (char if status == Status.NOT_HAN else "")
+    if not record["sha256"] and "decided_at" not in record.cells:  # An export's text is as stored.
+        text = expand_within(text)
     answer = make_answer(dictionary, status, char, ids, text, record["comment"])
     if full and plain and answer.ids_full and plain != full:
         answer = replace(answer, ids=plain)  # It may have been made plain by another dictionary.

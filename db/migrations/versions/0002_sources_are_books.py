@@ -11,9 +11,11 @@ def upgrade() -> None:
     op.add_column("results", sa.Column("paths", sa.JSON()))
     op.drop_index("ix_glyphs_verdict_status_waiting_uses", "glyphs")
     op.add_column("glyphs", sa.Column("state", sa.Text(), nullable=False, server_default="unread"))
-    op.add_column(
-        "glyphs", sa.Column("contested", sa.Boolean(), nullable=False, server_default=sa.false())
-    )
+    op.add_column("glyphs", sa.Column("decided_by", sa.Text(), nullable=False, server_default=""))
+    for name in ("contested", "rejected"):
+        op.add_column(
+            "glyphs", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
     op.add_column(
         "files", sa.Column("present", sa.Boolean(), nullable=False, server_default=sa.true())
     )
@@ -48,6 +50,16 @@ def upgrade() -> None:
             sa.ForeignKeyConstraint(["source_id"], ["sources.id"], name=f"fk_{name}_source_id"),
             sa.PrimaryKeyConstraint("source_id", *columns, name=f"pk_{name}"),
         )
+    op.create_table(
+        "rejections",
+        sa.Column("glyph_id", sa.Integer(), nullable=False),
+        sa.Column("editor", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("is_first", sa.Boolean(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["glyph_id"], ["glyphs.id"], name="fk_rejections_glyph_id"),
+        sa.PrimaryKeyConstraint("glyph_id", "editor", "answer", name="pk_rejections"),
+    )
     _link_decisions()
 
 

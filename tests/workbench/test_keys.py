@@ -1,0 +1,132 @@
+"""Fast typing, slow lines and IMEs. A key never acts on a screen that the editor has not seen."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+
+from tests.browser import Editor, serving
+from tests.network import slow_line
+from tests.support import decided, made_up
+
+
+@pytest.fixture(params=[0, 0.3], ids=["near", "far"])
+def editor(request, gaiji, browser):
+    made_up(6)
+    with serving("--editor", "mei") as server, slow_line(server.url, request.param) as url:
+        yield (editor := Editor(browser, url))
+        editor.page.close()
+
+
+def test_what_is_typed_straight_after_e_lands_in_the_form(gaiji, editor):
+    editor.press("e")
+    editor.page.keyboard.type("U+670B", delay=20)
+    editor.sees("describes 朋")
+    assert (editor.field("Character").input_value(), decided(gaiji)) == ("U+670B", {})
+    editor.press("Control+Enter")
+    editor.sees("Saved: Exact 朋")
+
+    editor.press("e")
+    editor.page.keyboard.type("U+6797")
+    editor.page.keyboard.press("Control+Enter")
+    editor.page.keyboard.type("1")
+    editor.sees("Saved: Exact 林")
+
+    editor.press("e")
+    editor.sees("describes 明")
+    editor.page.keyboard.type("U+708E")
+    editor.field("Comment").press_sequentially("as it is printed", delay=60)
+    editor.page.keyboard.press("Control+Enter")
+    editor.sees("Saved: Exact 炎")
+    assert list(decided(gaiji, "char", "ids", "comment").values()) == [
+        ("朋", "⿰月月", ""),
+        ("林", "⿰木木", ""),
+        ("炎", "⿱火火", "as it is printed"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "gap"), [("1" * 12, 0), ("1" * 12, 200), ("1eU+6711 did it", 150)]
+)
+def test_keys_typed_ahead_decide_only_the_glyph_that_was_seen(gaiji, editor, keys, gap):
+    editor.look()
+    editor.page.keyboard.type(keys, delay=gap)
+    editor.sees("1 verified")
+    editor.sees("That key came before")
+    editor.look()
+    assert decided(gaiji) == {"1.png": ("exact",)}
+
+
+def test_an_ime_keeps_its_keys_and_its_text(gaiji, editor):
+    ime = editor.page.context.new_cdp_session(editor.page)
+
+    def compose(text):
+        ime.send("Input.imeSetComposition", {"text": text, "selectionStart": 1, "selectionEnd": 1})
+
+    editor.press("e")
+    compose("peng")  # Before the form is there.
+    editor.sees("describes 明")
+    ime.send("Input.insertText", {"text": "朋"})
+    editor.sees("describes 朋")
+    editor.field("Comment").focus()
+    compose("zhu")
+    for key, control in (("Escape", 0), ("Enter", 2), ("1", 0)):
+        press = {
+            "type": "rawKeyDown",
+            "key": key,
+            "windowsVirtualKeyCode": 229,
+            "modifiers": control,
+        }
+        ime.send("Input.dispatchKeyEvent", press)
+    editor.look()
+    assert decided(gaiji) == {}
+    ime.send("Input.insertText", {"text": "注"})
+    editor.press("Control+Enter")
+    editor.sees("Saved")
+    assert decided(gaiji, "char", "comment") == {"1.png": ("朋", "注")}
+
+
+def test_keys_work_wherever_the_focus_is(gaiji, review):
+    made_up(3)
+    editor = review()
+    editor.press("Shift+Numpad1")  # Playwright's number pad has Num Lock off.
+    editor.press("e")
+    editor.pick("part", "日")
+    editor.press("Escape")
+    editor.press("e")
+    editor.type("Comment", "smudged")
+    editor.press("Escape")
+    editor.sees("Your comment goes with your decision: smudged")
+    editor.press("d")
+    editor.press("e")
+    editor.pick("part", "日")
+    editor.pick("swap_for", "目")
+    editor.press("Control+Enter")
+    editor.sees("Saved: Exact 眀")
+    assert list(decided(gaiji, "status", "comment").values()) == [
+        ("exact", ""),
+        ("deferred", "smudged"),
+        ("exact", ""),
+    ]
+
+
+def test_the_main_keys_in_firefox(gaiji, playwright):
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs Firefox")
+    made_up(8)
+    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+    with serving() as server, closing(firefox):
+        editor = Editor(firefox, server.url)
+        for key in ("1", "i", "ArrowRight", "d", "z", "e"):
+            editor.press(key)
+        editor.page.keyboard.type("U+670B")
+        editor.press("Control+Enter")
+        editor.sees("Saved: Exact 朋")
+        editor.press("v")
+        editor.press("Escape")
+        editor.view("Grid")
+        editor.tick(8)
+        editor.press("a")
+        editor.sees("Saved 4 decisions")
+    said = decided(gaiji, "char")
+    assert "".join(said.get(f"{n}.png", "-")[0] or "?" for n in range(1, 9)) == "明?明朋明明明-"

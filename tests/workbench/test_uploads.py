@@ -1,0 +1,92 @@
+"""Files as people upload them."""
+
+import io
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from db.database import Database
+from tests.dictionaries import write_mdict, write_zip
+from tests.sample import BODY, IMAGES, packed, uses
+from tests.support import demo_file, saved
+from workbench.checking.checker import Checker
+from workbench.jobs.checking import Checks, Choices
+from workbench.jobs.running import Job
+from workbench.review.language import Words
+
+FLAT = {Path(name).name: content for name, content in IMAGES.items()}
+PAGE = {"in.html": BODY.format("").encode()}
+
+
+@pytest.fixture
+def upload(gaiji, tmp_path):
+    """Returns the sources with their numbers of files, and what the page would say."""
+
+    def run(files, **choices):
+        job = Job("check", "", "mei", tmp_path)
+        with Database("gaiji.db", create=True) as database:
+            streams = [(name, io.BytesIO(content)) for name, content in files.items()]
+            Checks(database, Checker()).upload(job, streams, Choices(**choices))
+        sources = dict(line.split("\t")[:2] for line in gaiji("sources").out.splitlines())
+        return sources, " ".join(Words("en")(note.key, **note.values) for note in job.notes)
+
+    return run
+
+
+def mdx():
+    return {"in.mdx": write_mdict("in.mdx", {"魚": BODY.format("")}).read_bytes()}
+
+
+def mdd():
+    return {"in.mdd": write_mdict("in.mdd", packed(IMAGES)).read_bytes()}
+
+
+def zipped(files):
+    return {"all.zip": write_zip("all.zip", {f"top/{k}": v for k, v in files.items()}).read_bytes()}
+
+
+@pytest.mark.parametrize(
+    ("files", "sources"),
+    [
+        (lambda: mdx() | FLAT, {"in.mdx": "5"}),
+        (lambda: PAGE | FLAT, {"in.html": "5"}),
+        (lambda: PAGE | IMAGES | {"style.css": b""}, {"in.html": "5"}),
+        (lambda: zipped(PAGE | IMAGES), {"in.html": "5"}),
+        (lambda: zipped(mdx() | mdd() | {"read me.txt": b""}), {"in.mdx": "5"}),
+        (lambda: zipped(IMAGES), {"all.zip": "5"}),
+        (lambda: IMAGES, {"g": "5"}),
+        (
+            lambda: mdx() | mdd() | {"other.png": demo_file("靐").read_bytes()},
+            {"in.mdx": "5", "images": "1"},
+        ),
+    ],
+)
+def test_every_glyph_is_found_and_a_second_upload_adds_no_source(upload, files, sources):
+    assert upload(files())[0] == upload(files())[0] == sources
+
+
+def test_one_loose_image_is_not_given_to_two_paths(upload):
+    page = b'<img src="a/new.png"><img src="b/new.png">'
+    sources, said = upload({"in.html": page, "new.png": FLAT["new.png"]})
+    assert (sources, "a/new.png, b/new.png" in said) == ({"images": "1"}, True)
+
+
+def test_half_an_mdict_asks_for_the_other(upload):
+    assert "may be in in.mdd. Upload the two together" in upload(mdx())[1]
+    assert "upload it together with its .mdx" in upload(mdd())[1]
+
+
+def test_large_glyphs_can_be_kept(upload):
+    large = saved(Image.open(demo_file("龘")).resize((900, 900)))
+    files = {"in.html": b'<img src="a.png">', "a.png": large}
+    assert "skipped 1 (too large for a glyph)" in upload(files)[1]
+    assert upload(files, every_image=True)[0] == {"in.html": "1"}
+
+
+def test_an_entrys_closing_null_is_no_part_of_its_context(gaiji):
+    write_mdict("in.mdx", {"魚": '前<img src="g/new.png">後'})
+    mdd()
+    (use,) = uses("in.mdx")[0]["g/new.png"]
+    # The place is the one that the first release stored, so its decisions still apply.
+    assert (use.context, use.place) == ("前\ufffc後", "2cfcc5452d38-1")

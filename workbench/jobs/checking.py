@@ -1,0 +1,139 @@
+"""Check books in the background: uploaded ones, or a known source again."""
+
+from __future__ import annotations
+
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import platformdirs
+
+from crosscheck.errors import GaijiError
+from db.database import Database
+from db.identity import UnclearError
+from db.results import unread
+from db.sources import valid_name
+from workbench.checking.checker import Checker
+from workbench.checking.pipeline import recognise
+from workbench.checking.taking import Taken, take_in
+from workbench.jobs.running import Job, Note
+from workbench.jobs.uploads import Upload, books_among, keep
+from workbench.sources import open_source
+
+_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Choices:
+    known_as: str = ""
+    every_image: bool = False
+    encoding: str | None = None
+    again: bool = False
+
+
+@dataclass(frozen=True)
+class Checked:
+    sources: dict[int, str]
+    screened: list[Path]
+    """The books in which images were taken for illustrations."""
+    choices: Choices
+
+
+class Checks:
+    """One check at a time, since they share the models."""
+
+    def __init__(self, database: Database, checker: Checker) -> None:
+        self._database, self._checker = database, checker
+        self._turn = threading.Lock()
+        self._folder = Path(
+            f"{database.path}.uploads" if database.path else platformdirs.user_data_dir("gaiji")
+        )
+
+    @property
+    def is_busy(self) -> bool:
+        return self._turn.locked()
+
+    def upload(self, job: Job, files: Sequence[Upload], choices: Choices) -> Checked:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        moment = f"{datetime.now(UTC):%Y-%m-%d %H.%M.%S} "
+        folder = Path(tempfile.mkdtemp(prefix=moment, dir=self._folder.resolve()))
+        job.homes.append(folder)
+        return self.check(job, books_among(keep(folder, files), folder, job.fail), choices)
+
+    def check(self, job: Job, books: Sequence[Path], choices: Choices) -> Checked:
+        """With no books, it finishes what an earlier check left unread."""
+        if choices.known_as and len(books) > 1:
+            raise GaijiError("a source can be chosen for only one book at a time")
+        job.progress = Note("add.queued")
+        with self._turn:
+            taken = [own for path in books if (own := self._take(job, path, choices))]
+            held = {glyph_id for own in taken for glyph_id in own.glyph_ids}
+            wanted, read = unread(self._database) | (held if choices.again else set()), 0
+
+            def advance(number: int) -> None:
+                nonlocal read
+                read += number
+                job.progress = Note("add.recognising", read=read, count=len(wanted))
+                job.share = read / max(len(wanted), 1)
+
+            advance(0)
+            recognise(self._database, wanted, self._checker, advance)
+        if held or not books:
+            tone = "warn" if job.failed else "good"
+            job.notes.insert(0, Note("add.finished", tone, found=len(held), read=read))
+        return Checked(
+            {own.arrival.source_id: own.arrival.name for own in taken if own.arrival},
+            [own.source.path for own in taken if own.source.screened],
+            choices,
+        )
+
+    def _take(self, job: Job, path: Path, choices: Choices) -> Taken | None:
+        found = 0
+
+        def advance(number: int) -> None:
+            nonlocal found
+            found += number
+            job.progress = Note("add.reading", found=found)
+
+        advance(0)
+        job.homes.append(path.parent)
+        try:
+            source = open_source(path, choices.every_image)
+            source.name, source.encoding = path.name, choices.encoding
+            known_as = choices.known_as and valid_name(choices.known_as)
+            taken = take_in(self._database, source, advance, known_as)
+        except UnclearError as error:
+            job.failed, names = True, ", ".join(error.candidates)
+            job.notes.append(Note("add.unclear", "bad", book=error.name, sources=names))
+        except (GaijiError, OSError) as error:
+            job.fail(error)
+        else:
+            job.failed |= taken.arrival is None
+            job.notes += _notes(taken)
+            return taken
+        return None
+
+
+def _notes(taken: Taken) -> Iterator[Note]:
+    source, arrival = taken.source, taken.arrival
+    if arrival is None:
+        yield Note("add.no_glyphs", "bad", source=source.name)
+    elif not arrival.is_stored:
+        yield Note("add.not_current", "warn", book=source.name, source=arrival.name)
+    elif arrival.kinship:
+        counts = {
+            "new": len(arrival.new),
+            "changed": len(arrival.changed),
+            "gone": len(arrival.gone),
+        }
+        yield Note("add.known", "", book=source.name, source=arrival.name, **counts)
+    for warning in source.warnings:
+        yield Note("job.cause", "warn", cause=warning)
+    for reason, files in source.skipped.items():
+        listed = ", ".join(files[:3])
+        yield Note("add.skipped", source=source.name, count=len(files), cause=reason, files=listed)
+    if missing := ", ".join([*source.missing][:_LISTED]):
+        yield Note("add.missing", "warn", source=source.name, files=missing)

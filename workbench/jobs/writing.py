@@ -1,0 +1,71 @@
+"""Jobs that end in a file to download: an export, or a rewritten book."""
+
+from __future__ import annotations
+
+import csv
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from db.database import Database
+from workbench.display.fonts import Fonts
+from workbench.exports import FORMATS
+from workbench.exports.artwork import Artwork
+from workbench.exports.delimited import guard
+from workbench.exports.export import export
+from workbench.jobs.running import Job, Note
+from workbench.jobs.uploads import Upload, keep, unused
+from workbench.rewrite.plan import Options
+from workbench.rewrite.report import Report
+from workbench.rewrite.run import rewrite
+from workbench.sources import open_source
+
+_WARNINGS = 20
+
+
+def export_job(job: Job, artwork: Artwork, name: str, include: str, source_id: int | None) -> Path:
+    path = job.folder / f"gaiji{FORMATS[name].suffixes[0]}"
+    count = export(artwork, path, name, include, source_id)
+    job.notes.append(Note("export.done", "good" if count else "warn", count=count))
+    if name == "ebwin":
+        job.notes.append(Note("export.coded_only"))
+    return path
+
+
+def rewrite_job(
+    job: Job,
+    database: Database,
+    fonts: Fonts,
+    book: Path,
+    choose: Callable[..., Options],
+    encoding: str | None,
+    text: Upload | None,
+) -> Path:
+    """A zip of the new book, its companions and the list of changes."""
+    (folder := job.folder / "book").mkdir()
+    job.homes += [book.parent, folder, job.folder / "text"]
+    (source := open_source(book, encoding=encoding)).name = book.name
+    set_in_it = next(iter(keep(job.folder / "text", [text] if text else [])), None)
+    options = choose(output=folder / (set_in_it or book).name, text=set_in_it)
+    report = rewrite(database, source, options, fonts)
+    _list_changes(report, unused(folder / "changes", ".csv"))
+    with zipfile.ZipFile(bundle := job.folder / f"{options.output.stem}-gaiji.zip", "w") as archive:
+        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+            archive.write(path, path.relative_to(folder))
+            path.unlink()
+    alts, kept = len(report.changes) - report.written, len(report.kept)
+    tone = "good" if report.changes else "warn"
+    job.notes.append(Note("rewrite.done", tone, written=report.written, alts=alts, kept=kept))
+    job.notes += [Note("job.cause", "warn", cause=own) for own in report.warnings[:_WARNINGS]]
+    if (more := len(report.warnings) - _WARNINGS) > 0:
+        job.notes.append(Note("job.more", count=more))
+    return bundle
+
+
+def _list_changes(report: Report, path: Path) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(("file", "headword", "status", "written_as", "text"))
+        for name, use, change in report.changes:
+            form = "alt" if change.keeps_image else "text"
+            writer.writerow(map(guard, (name, use.headword, change.status, form, change.text)))

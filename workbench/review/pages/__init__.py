@@ -1,0 +1,1 @@
+"""The views that deal with whole books and tables."""
