@@ -109,11 +109,10 @@ class Editor:
         self.page.get_by_role("button", name=name, exact=True).first.click()
         self.idle()
 
-    def upload(self, *files, uploader=0):
+    def upload(self, *files, folder=False):
         self.idle()
-        self.page.locator("input[type=file]").nth(uploader).set_input_files(
-            files[0] if uploader else files
-        )
+        kind = "[webkitdirectory]" if folder else ":not([webkitdirectory])"
+        self.page.locator(f"input[type=file]{kind}").set_input_files(files[0] if folder else files)
         self.page.wait_for_timeout(500)
         self.idle()
 

@@ -31,7 +31,8 @@ def slow_line(url, seconds):
 
     async def connect(reader, writer):
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", urlsplit(url).port)
-        await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
+        with suppress(asyncio.CancelledError):
+            await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
 
     async def run():
         async with await asyncio.start_server(connect, sock=listener):

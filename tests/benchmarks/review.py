@@ -1,4 +1,4 @@
-"""From a key press to the next glyph on the screen, in Chromium, with a large database.
+"""From a key press to the next glyph or grid page on the screen, in Chromium, with a large database.
 
 python -m tests.benchmarks.review [GLYPHS]
 
@@ -20,7 +20,6 @@ from tests.browser import Editor, chromium, serving
 from tests.support import DEMO, shelved
 from workbench.checking.checker import Checker
 
-PRESSES = 60
 # The clock runs in the page, from the key's event to the frame after the next glyph is decoded.
 TIMER = """() => {
     const shown = () => document.querySelector("figure[data-glyph]");
@@ -75,21 +74,25 @@ def build(count):
             )
 
 
+def measure(editor, title, key, presses):
+    times = []
+    for _ in range(presses):
+        editor.look()
+        editor.page.evaluate(TIMER)
+        editor.page.keyboard.press(key)
+        times.append(editor.page.evaluate("window.timed"))
+    median, slow = statistics.median(times), statistics.quantiles(times, n=10)[-1]
+    print(f"{title}, {presses} presses: median {median:.0f} ms, 90th percentile {slow:.0f} ms")
+
+
 def main(count):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         build(count)
         with serving() as server, chromium() as browser:
-            editor, times = Editor(browser, server.url), []
-            for _ in range(PRESSES):
-                editor.look()
-                editor.page.evaluate(TIMER)
-                editor.page.keyboard.press("1")
-                times.append(editor.page.evaluate("window.timed"))
-    slow = statistics.quantiles(times, n=10)[-1]
-    print(
-        f"{count:,} glyphs, {PRESSES} presses: median "
-        f"{statistics.median(times):.0f} ms, 90th percentile {slow:.0f} ms"
-    )
+            editor = Editor(browser, server.url)
+            measure(editor, f"Next of {count:,} glyphs", "1", 60)
+            editor.view("Grid")
+            measure(editor, "Grid page approved and turned", "a", 20)
 
 
 if __name__ == "__main__":

@@ -189,7 +189,7 @@ def test_an_uploads_name_cannot_choose_where_it_is_kept_or_what_is_read(tmp_path
         files = [(name, io.BytesIO(content)) for name, content in names.items()]
         job = Job("check", "", "mei", tmp_path)
         Checks(database, Checker()).upload(job, files, Choices())
-    assert sorted(path.name for path in tmp_path.glob("gaiji.db.uploads/*/*")) == [
+    assert sorted(p.name for p in tmp_path.glob("gaiji.db.uploads/**/*") if p.is_file()) == [
         "a.html",
         "file",
         "gaiji.db",

@@ -98,5 +98,5 @@ def test_nothing_is_an_empty_box_or_raw_notation(gaiji, review):
     editor = review()
     editor.look()
     text = editor.page.locator("body").inner_text()
-    assert (rare in text, "[U+33479 ⿰" in text) == (False, True)
+    assert (rare in text, "[U+33479 ⿺" in text) == (False, True)
     assert re.findall("[{#]", text) == []

@@ -1,13 +1,13 @@
 """Fast typing, slow lines and IMEs. A key never acts on a screen that the editor has not seen."""
 
-import shutil
-from contextlib import closing
-
 import pytest
 
 from tests.browser import Editor, serving
+from tests.firefox import firefox
 from tests.network import slow_line
 from tests.support import decided, made_up
+
+CONTROL, ESCAPE, ENTER, RIGHT = "\ue009\ue00c\ue007\ue014"
 
 
 @pytest.fixture(params=[0, 0.3], ids=["near", "far"])
@@ -110,22 +110,18 @@ def test_keys_work_wherever_the_focus_is(gaiji, review):
     ]
 
 
-def test_the_main_keys_in_firefox(gaiji, playwright):
-    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
-        pytest.skip("needs Firefox")
+def test_the_main_keys_in_firefox(gaiji):
     made_up(8)
-    firefox = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-    with serving() as server, closing(firefox):
-        editor = Editor(firefox, server.url)
-        for key in ("1", "i", "ArrowRight", "d", "z", "e"):
+    with serving() as server, firefox(server.url) as editor:
+        for key in ("1", "i", RIGHT, "d", "z", "e"):
             editor.press(key)
-        editor.page.keyboard.type("U+670B")
-        editor.press("Control+Enter")
+        editor.type("U+670B")
+        editor.press(ENTER, held=CONTROL)
         editor.sees("Saved: Exact 朋")
         editor.press("v")
-        editor.press("Escape")
-        editor.view("Grid")
-        editor.tick(8)
+        editor.press(ESCAPE)
+        editor.sees("Grid").click()
+        editor.click("figure[data-glyph='8'] .pair")
         editor.press("a")
         editor.sees("Saved 4 decisions")
     said = decided(gaiji, "char")

@@ -98,13 +98,14 @@ def test_no_english_is_left_on_any_screen(book, review):
     give(2, "土", "林")
     Path("bad.zip").write_text("no zip")
     editor, say = review("--editor", "美", locale="ja"), Words("ja")
-    names = r"IDS|zi\.tools|GlyphWiki|Yomitan|MDict|zip|Ctrl|Enter|Esc|[\w/]*\.\w+"
+    names = r"IDS|Unicode|Jigmo|gaiji|--font|zi\.tools|GlyphWiki|Yomitan|MDict|zip|Ctrl|Enter|Esc|[\w/]*\.\w+"
     screens = []
 
     def read():
         editor.idle()
-        # Icons are ligatures of their English names.
-        editor.page.add_style_tag(content="[translate=no] { display: none !important }")
+        # Icons are ligatures of their English names, and the link's own words have no size.
+        unseen = "[translate=no], [data-testid=stSkipToContent]"
+        editor.page.add_style_tag(content=f"{unseen} {{ display: none !important }}")
         screens.append(editor.page.locator("body").inner_text())
 
     editor.press("e")

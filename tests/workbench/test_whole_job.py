@@ -21,7 +21,7 @@ def test_upload_import_rewrite_and_download(gaiji, review):
     editor.upload("辭\u3000典.mdx", "辭\u3000典.mdd")
     editor.click("Check")
     editor.page.reload()
-    editor.sees("Finished: 5 images, 5 new glyphs")
+    editor.sees("Finished. Images: 5. New glyphs: 5.")
 
     editor.view("Tables")
     editor.upload("table.csv")
@@ -71,9 +71,9 @@ def test_a_folder_is_uploaded_whole(gaiji, review):
     Path("site/g").mkdir()
     Path("site/g/x.png").write_bytes(picture("", 1).content)
     editor = review()
-    editor.upload("site", uploader=1)
+    editor.upload("site", folder=True)
     editor.click("Check")
-    editor.sees("Finished: 1 images")
+    editor.sees("Finished. Images: 1.")
     assert list(gaiji.rows("--include", "all")) == ["g/x.png"]
 
 

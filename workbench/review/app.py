@@ -69,7 +69,7 @@ def _style_for(say: Words) -> str:
     """The language's fonts, and its words for those that Streamlit has only in English."""
     words = "".join(
         f"--{name}:{json.dumps(say(f'app.{name}'), ensure_ascii=False)};"
-        for name in ("browse", "drop", "no_match")
+        for name in ("browse", "drop", "no_match", "skip")
     )
     return f"@font-face{{font-family:gaiji-ui;src:{say('app.fonts')}}}:root{{{words}}}"
 

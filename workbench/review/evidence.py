@@ -77,7 +77,7 @@ def _occurrence(desk: Desk, occurrence: Occurrence) -> Markup:
         tag(
             "small",
             f"{occurrence.source} › {occurrence.file}",
-            f" alt: {legible(desk, use.alt)}" if use.alt else "",
+            f" {desk.say('focus.alt', alt=legible(desk, use.alt))}" if use.alt else "",
         ),
     )
 
