@@ -24,16 +24,19 @@ from workbench.checking.checker import Checker
 TIMER = """() => {
     const shown = () => document.querySelector("figure[data-glyph]");
     const before = shown().dataset.glyph;
-    window.timed = new Promise(resolve => addEventListener("keydown", event => {
+    window.timed = new Promise((resolve, reject) => {
+        setTimeout(reject, 30000, "the key did nothing");
         const watcher = new MutationObserver(async () => {
             if (!shown() || shown().dataset.glyph === before) return;
             watcher.disconnect();
             await shown().querySelector("img").decode();
-            requestAnimationFrame(() => resolve(performance.now() - event.timeStamp));
+            requestAnimationFrame(() => resolve(performance.now() - pressedAt));
         });
         watcher.observe(document.body, { childList: true, subtree: true });
-    }, { once: true, capture: true }));
+    });
 }"""
+# It must listen ahead of keys.js, which keeps each key to itself.
+LISTENER = "addEventListener('keydown', event => (window.pressedAt = event.timeStamp), true)"
 
 
 def build(count):
@@ -90,6 +93,8 @@ def main(count):
         build(count)
         with serving() as server, chromium() as browser:
             editor = Editor(browser, server.url)
+            editor.page.add_init_script(LISTENER)
+            editor.page.reload()
             measure(editor, f"Next of {count:,} glyphs", "1", 60)
             editor.view("Grid")
             measure(editor, "Grid page approved and turned", "a", 20)
