@@ -86,6 +86,15 @@ class Node(NamedTuple):
     def tokens(self) -> tuple[str, ...]:
         return tuple(node.token for node in self.walk())
 
+    def split(self, place: int) -> tuple[tuple[str, ...], Node, tuple[str, ...]]:
+        """The node that is `place` in writing order, between the tokens before and after it."""
+        tokens, node = self.tokens(), list(self.walk())[place]
+        return tokens[:place], node, tokens[place + len(node.tokens()) :]
+
+    def swapped(self, place: int, new: Node) -> Node:
+        before, _, after = self.split(place)
+        return parse("".join((*before, str(new), *after)))
+
     def components(self) -> list[str]:
         return [node.head for node in self.walk() if node.is_character]
 

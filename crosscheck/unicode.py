@@ -22,6 +22,8 @@ _HAN = re.compile(
     "[\u2e80-\u2fdf\u3005-\u3007\u3021-\u3029\u3038-\u303b\u31c0-\u31ee\u3400-\u4dbf\u4e00-\u9fff"
     "\ue000-\ufaff\U00016ff0-\U00016ff6\U00020000-\U0003ffff\U000f0000-\U0010ffff]"
 )
+PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U000ffffd\U00100000-\U0010fffd]")
+"""A private-use character."""
 _SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 
@@ -40,6 +42,17 @@ def may_be_han(char: str) -> bool:
 
 def without_selectors(text: str) -> str:
     return _SELECTOR.sub("", text)
+
+
+def characters(text: str) -> list[str]:
+    """Each with its variation selector, if it has one."""
+    return re.findall(f"(?s).{_SELECTOR.pattern}?", text)
+
+
+def private_char(name: str) -> str:
+    """The private-use character that a name such as ``U+E000`` stands for, or nothing."""
+    code = int(name[2:], 16) if re.fullmatch(r"U\+(10|[0-9A-F])?[0-9A-F]{4}", name) else 0
+    return "".join(PRIVATE.findall(chr(code)))
 
 
 def codepoints(text: str) -> str:

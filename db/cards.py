@@ -26,6 +26,7 @@ from db.schema import (
     results,
     sources,
 )
+from db.twins import decided_twins
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Card:
     claim: Claim | None
     is_contested: bool
     rejections: tuple[Rejection, ...]
+    twins: tuple[Decision, ...]
+    """What stands for other glyphs of the same shape, while nothing does for this one."""
 
     def exceptions_to(self, answer: Answer) -> list[Decision]:
         """The decisions for single files and occurrences that say something else."""
@@ -81,6 +84,7 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
         rows = {row.id: row for row in connection.execute(query)}
         known = histories(connection, rows)
         spots, refused = spots_of(connection, narrow(known)), open_rejections(connection, known)
+        twins = decided_twins(connection, {row.shape for row in rows.values()})
 
     def card(glyph_id: int) -> Card:
         row, history = rows[glyph_id], known[glyph_id]
@@ -104,6 +108,7 @@ def cards(database: Database, glyph_ids: Sequence[int]) -> list[Card]:
             Claim(row.char, row.ids, row.origin) if row.disputed else None,
             row.contested,
             tuple(refused[glyph_id]),
+            () if history.standing else tuple(twins.get(row.shape, ())),
         )
 
     return [card(glyph_id) for glyph_id in glyph_ids if glyph_id in rows]

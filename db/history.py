@@ -73,6 +73,13 @@ class History:
         """For the glyph as a whole."""
         return self.standings.get(EVERYWHERE)
 
+    @property
+    def is_split(self) -> bool:
+        """Whether some file or occurrence of the glyph has another answer than the glyph itself."""
+        said = {s.decision.answer.substance for s in self.standings.values()}
+        contested = any(s.rivals for s in self.standings.values() if s is not self.standing)
+        return len(said) > bool(self.standing) or contested
+
     def of_file(self, file_id: int) -> Standing | None:
         return self.standings.get(Scope(file_id=file_id))
 
@@ -151,7 +158,9 @@ def histories(connection: Connection, glyph_ids: Iterable[int]) -> dict[int, His
 
 
 def entry_of(row: Row[Any]) -> Entry:
-    answer = Answer(Status(row.status), row.char, row.ids, row.ids_full, row.text, row.comment)
+    answer = Answer(
+        Status(row.status), row.char, row.ids, row.ids_full, row.text, row.comment, row.standard
+    )
     scope = Scope(row.file_id, row.occurrence_id)
     decision = Decision(row.glyph_id, answer, row.editor, scope, row.decided_at)
     follows = tuple(row.follows.split())

@@ -13,7 +13,16 @@ from db.database import Database
 from db.engine import chunks
 from db.history import SPOTS, History, histories
 from db.records import Spot, Standing, State
-from db.schema import LISTED, SPOKEN_AGAINST, files, glyphs, occurrences, results, sources
+from db.schema import (
+    LISTED,
+    SPOKEN_AGAINST,
+    files,
+    glyphs,
+    occurrences,
+    private_codes,
+    results,
+    sources,
+)
 from db.state import state_of
 
 
@@ -31,6 +40,8 @@ class Mapping:
     plain_ids: str
     dictionary: str
     weights: str
+    private: str
+    """The glyph's private-use character, if it has been given one."""
     history: History
     exceptions: dict[str, Standing | None]
     """By place, the decisions for single occurrences of this file. A doubted place has None."""
@@ -58,7 +69,9 @@ def mappings(database: Database, source_id: int | None = None) -> Iterator[Mappi
     listing = select(sources.c.name, files.c.path, files.c.id).select_from(files.join(sources))
     if source_id is not None:
         listing = listing.where(files.c.source_id == source_id)
+    codes = select(private_codes.c.code).where(private_codes.c.glyph_id == glyphs.c.id)
     details = select(
+        codes.order_by(private_codes.c.id).limit(1).scalar_subquery().label("code"),
         files.c.id.label("file_id"),
         files.c.source_id,
         *glyphs.c["id", "sha256", "verdict"],
@@ -94,6 +107,7 @@ def mappings(database: Database, source_id: int | None = None) -> Iterator[Mappi
                     plain_ids=row.plain_ids or "",
                     dictionary=row.dictionary or "",
                     weights=row.weights or "",
+                    private=chr(row.code) if row.code else "",
                     history=history,
                     exceptions=exceptions,
                     covered=bool(own) and len(exceptions) == len(own),

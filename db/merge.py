@@ -13,7 +13,8 @@ from pathlib import Path
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from crosscheck.errors import GaijiError
-from db import shelf
+from crosscheck.unicode import codepoints
+from db import private, shelf
 from db.backup import back_up
 from db.database import Database
 from db.engine import DatabaseError, Engine, chunks
@@ -40,13 +41,16 @@ class Merged:
     """Of the glyphs that gained decisions, those on which editors now concur, and differ."""
 
 
-def merge(database: Database, other: str, pairs: Mapping[str, str] | None = None) -> Merged:
+def merge(
+    database: Database, other: str, pairs: Mapping[str, str] | None = None, renumber: bool = False
+) -> Merged:
     """All or nothing. `pairs` gives our name for those of their sources that could be mistaken."""
     with _copy_of(other, database) as copy, copy.read() as theirs, database.write() as ours:
         known = shelf.books(theirs)
         named = {shelf.in_use(theirs, name).id: as_ for name, as_ in (pairs or {}).items()}
         homes = {book.id: _home(ours, theirs, book, named.get(book.id)) for book in known}
         glyph_of, new_glyphs = _copy_glyphs(ours, theirs)
+        _copy_private(ours, theirs, renumber)
         newly_read = _copy_results(ours, theirs, glyph_of)
         grafts = []
         for book in known:
@@ -133,6 +137,16 @@ def _copy_glyphs(ours: Connection, theirs: Connection) -> tuple[dict[int, int], 
             insert(images), [r._asdict() | {"glyph_id": glyph_of[r.glyph_id]} for r in rows]
         )
     return glyph_of, len(new)
+
+
+def _copy_private(ours: Connection, theirs: Connection, renumber: bool) -> None:
+    """Either side may have published text with its characters, so only a person can give any up."""
+    if (taken := private.adopt(ours, private.given(theirs).items())) and not renumber:
+        raise GaijiError(
+            f"both databases have given {len(taken):,} private-use code points, such as "
+            f"{codepoints(taken[0][0])}, to different glyphs, so nothing was merged; --renumber "
+            "keeps ours, and books that were written with theirs must then be rewritten"
+        )
 
 
 def _copy_results(ours: Connection, theirs: Connection, glyph_of: Mapping[int, int]) -> set[int]:

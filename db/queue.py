@@ -14,6 +14,7 @@ from crosscheck.conventions import clean_char, clean_component
 from db.database import Database
 from db.records import State
 from db.schema import LISTED, decisions, files, glyphs, sources
+from db.twins import has_decided_twin
 
 HOLD_SECONDS = 300
 """How long a glyph that an editor has in front of them is kept from the others."""
@@ -23,7 +24,7 @@ Order = Literal["confident", "doubtful", "frequent", "random"]
 @dataclass(frozen=True)
 class Filter:
     state: str = "waiting"
-    """``waiting``, ``contested``, ``all``, a `State`, or a decision's status."""
+    """``waiting``, ``contested``, ``twins``, ``all``, a `State`, or a decision's status."""
     verdicts: tuple[str, ...] = ()
     source_id: int | None = None
     editor: str = ""
@@ -36,7 +37,10 @@ class Filter:
     @property
     def is_shared_out(self) -> bool:
         """Whether it is work to divide among editors, and not a look at particular glyphs."""
-        return self.state in ("waiting", "contested", State.AGREED, State.ASIDE) and not self.search
+        return (
+            self.state in ("waiting", "contested", "twins", State.AGREED, State.ASIDE)
+            and not self.search
+        )
 
 
 def count(database: Database, wanted: Filter, editor: str) -> int:
@@ -130,6 +134,8 @@ def _matching(wanted: Filter, editor: str, column: ColumnElement[Any]) -> Select
         query = query.where(glyphs.c.uses > 0, glyphs.c.verdict.is_not(None))
         if wanted.state == "contested":
             query = query.where(glyphs.c.contested == true())
+        elif wanted.state == "twins":
+            query = query.where(has_decided_twin())
         elif wanted.state in list(State):
             query = query.where(glyphs.c.state == wanted.state)
         elif wanted.state != "all":

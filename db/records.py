@@ -46,6 +46,7 @@ HERE = "\ufffc"
 """Stands for the glyph in the text around it."""
 WITH_CHAR = frozenset({Status.EXACT, Status.VARIANT})
 WITH_IDS = WITH_CHAR | {Status.UNENCODED}
+WITH_STANDARD = frozenset({Status.EXACT, Status.UNENCODED})
 VERIFIED = frozenset({Status.EXACT, Status.VARIANT, Status.UNENCODED, Status.NOT_HAN})
 
 
@@ -117,6 +118,17 @@ class Answer:
     ids_full: str = ""
     text: str = ""
     comment: str = ""
+    standard: str = ""
+    """The common character that an exact or unencoded glyph is read as."""
+
+    @property
+    def standard_form(self) -> str:
+        return self.char if self.status == Status.VARIANT else self.standard
+
+    @property
+    def lacks_text(self) -> bool:
+        """Whether it verifies a glyph that only a private-use character can stand for."""
+        return self.status in VERIFIED and self.status != Status.EXACT and not self.text
 
     @property
     def substance(self) -> tuple[str, ...]:
@@ -126,7 +138,7 @@ class Answer:
             if self.status == Status.EXACT
             else "".join(map(clean_char, self.ids_full.replace(" ", "")))
         )
-        return self.status, self.char, ids, self.text
+        return self.status, self.char, ids, self.text, *filter(None, [self.standard])
 
     @property
     def key(self) -> str:

@@ -73,7 +73,7 @@ def _rulings(
         for row in rows:
             history, now = known[row.id], used[row.sha256]
             if source_id is None:
-                standings = {} if _is_split(history) else dict.fromkeys(now, history.standing)
+                standings = {} if history.is_split else dict.fromkeys(now, history.standing)
             else:
                 standings = _standings(history, spots.get(row.id, []), now)
             made = {}
@@ -85,13 +85,6 @@ def _rulings(
                 made[standing] = Ruling(state, answer)
             for place in now:
                 yield place, made[standings[place]] if place in standings else DOUBTED
-
-
-def _is_split(history: History) -> bool:
-    """Whether some file or occurrence of the glyph has another answer than the glyph itself."""
-    said = {s.decision.answer.substance for s in history.standings.values()}
-    contested = any(s.rivals for s in history.standings.values() if s is not history.standing)
-    return len(said) > bool(history.standing) or contested
 
 
 def _standings(

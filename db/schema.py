@@ -17,7 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData(
     naming_convention={
@@ -28,8 +28,8 @@ metadata = MetaData(
     }
 )
 
-# One narrow row a glyph, with all that the queue filters and sorts on. Except for `sha256` and the
-# lease, it repeats what the other tables say, and `db.state.refresh` keeps it true.
+# One narrow row a glyph, with all that the queue filters and sorts on. Except for `sha256`, `shape`
+# and the lease, it repeats what the other tables say, and `db.state.refresh` keeps it true.
 glyphs = Table(
     "glyphs",
     metadata,
@@ -53,6 +53,9 @@ glyphs = Table(
     Column("waiting", Boolean, nullable=False, default=False),
     Column("held_by", Text),
     Column("held_until", Double),
+    Column(
+        "shape", Integer, index=True
+    ),  # the first glyph that looks the same; NULL until compared
     Index(None, "waiting", "confidence", "id"),
     Index(None, "waiting", "uses", "id"),
     Index(None, "verdict", "status", "state", "waiting", "uses"),
@@ -161,6 +164,7 @@ decisions = Table(
     Column("ids_full", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("comment", Text, nullable=False),
+    Column("standard", Text, nullable=False),
     Column("editor", Text, nullable=False),
     Column("decided_at", Text, nullable=False),
     Index(None, "editor", "origin", "id"),
@@ -185,6 +189,15 @@ rejections = Table(
     Column("answer", Text, primary_key=True),  # as `Answer.key` gives it
     Column("is_first", Boolean, nullable=False),  # whether it was the glyph's own first answer
     Column("revision", Integer, nullable=False),  # of the glyph, at the time
+)
+
+# Only ever appended to. A glyph's first code is the one that it goes by.
+private_codes = Table(
+    "private_codes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("code", Integer, nullable=False, unique=True),
+    Column("glyph_id", ForeignKey("glyphs.id"), nullable=False, index=True),
 )
 
 settings = Table(

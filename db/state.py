@@ -77,9 +77,9 @@ def _summary(
     ordered = [standing for standing in history.standings.values() if standing in used]
     shown = history.standing if history.standing in used else next(reversed(ordered), None)
     typed = "".join(
-        decision.answer.char + decision.answer.ids
+        answer.char + answer.ids + answer.standard + answer.text[:20]
         for standing in ordered
-        for decision in (standing.decision, *standing.rivals)
+        for answer in (decision.answer for decision in (standing.decision, *standing.rivals))
     )
     editors = {name for s in used for name in (s.decision.editor, *s.concurring)}
     editors |= {decision.editor for s in used for decision in s.opposed}

@@ -9,7 +9,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from crosscheck import Dictionary
+from crosscheck import Dictionary, parse
+from crosscheck.notation import Node
 from crosscheck.reading import IdsCandidate
 from models.beam import beam_search
 from models.checkpoint import IdsCheckpoint
@@ -18,6 +19,7 @@ from models.folder import WeightsError, WeightsFolder
 from models.ids_network import DecoderState, IdsNetwork
 from models.inputs import positions, stack
 from models.policy import OutputPolicy
+from models.swapping import Swapper
 
 _CANDIDATES = 5
 _BEAM, _WIDE_BEAM = 5, 12
@@ -27,6 +29,7 @@ _NEGLIGIBLE = 1e-5
 """A hypothesis with less than this share of the best one's probability is not worth finishing."""
 _SURE = 0.6
 """A glyph whose first candidate has less is read again, as the mean of five positions."""
+_LONGEST_REST = 48
 
 _Look = tuple[IdsNetwork, DecoderState]
 
@@ -37,7 +40,7 @@ class IdsModel:
     def __init__(
         self, weights: WeightsFolder, device: str, dictionary: Dictionary, exhaustive: bool = False
     ) -> None:
-        self._exhaustive = exhaustive
+        self._exhaustive, self._dictionary = exhaustive, dictionary
         self._device = find_device(device)
         checkpoints = [IdsCheckpoint.load(path) for path in weights.ids]
         self._vocabulary = checkpoints[0].vocabulary
@@ -62,6 +65,40 @@ class IdsModel:
             again = self._look_again([own[unsure] for own in pixels])
             found |= zip(unsure, again, strict=True)
         return [tuple(candidates[:_CANDIDATES]) for candidates in found.values()]
+
+    @torch.inference_mode()
+    def alternatives(
+        self, ink: Image.Image, tree: Node, place: int, rivals: Sequence[Node] = ()
+    ) -> list[Node]:
+        """For the node that is `place` in writing order, best first. `rivals` are ranked with them."""
+        network, names = self._networks[0], self._vocabulary.tokens
+        head, _, tail = tree.split(place)
+        before, after = self._encode(head), self._encode(tail)
+        if before is None or after is None or len(before + after) > _LONGEST_REST:
+            return []
+        _, state = self._look(network, stack([ink], network.architecture, self._device))
+        swapper = Swapper(network, state, self._vocabulary)
+        with fast_precision(self._device):
+            parts = {
+                own: parse("".join(names[n] for n in own)) for own in swapper.proposals(before)
+            }
+            parts |= {own: rival for rival in rivals if (own := self._encode(rival.tokens()))}
+            scores = swapper.scores([before + part + after for part in parts])
+        ranked = sorted(zip(scores, parts, strict=True), reverse=True)
+        return [self._policy.respell(parts[part]) for _, part in ranked]
+
+    def _encode(self, tokens: Sequence[str], depth: int = 6) -> tuple[int, ...] | None:
+        """A character that is no token is spelled out. None if that cannot be done."""
+        found: tuple[int, ...] = ()
+        for token in tokens:
+            if (number := self._vocabulary.numbers.get(token)) is not None:
+                found += (number,)
+                continue
+            sequence = depth and self._dictionary.sequence(token)
+            if not (parts := sequence and self._encode(parse(sequence).tokens(), depth - 1)):
+                return None
+            found += parts
+        return found
 
     def _look_again(self, pixels: Sequence[Tensor]) -> Iterable[list[IdsCandidate]]:
         looks = [

@@ -9,6 +9,7 @@ from PIL import Image
 
 from crosscheck import Dictionary
 from crosscheck.fusion import Calibration
+from crosscheck.notation import Node
 from crosscheck.reading import Reading
 from models.folder import ModelChoice, digest
 from models.ids_model import IdsModel
@@ -51,6 +52,14 @@ class ModelPair:
         prepared = [_ink(content) for content in files]
         readings = iter(self._read_inks([ink for ink in prepared if not isinstance(ink, Reading)]))
         return [ink if isinstance(ink, Reading) else next(readings) for ink in prepared]
+
+    def alternatives(
+        self, content: bytes, tree: Node, place: int, rivals: Sequence[Node]
+    ) -> list[Node]:
+        """As `IdsModel.alternatives`. The published model cannot be asked, and gives none."""
+        if isinstance(ink := _ink(content), Reading) or isinstance(self._ids, PublishedIdsModel):
+            return []
+        return self._ids.alternatives(ink, tree, place, rivals)
 
     def _read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
         if not inks:

@@ -45,13 +45,13 @@ class OutputPolicy:
         mass = best + math.log(sum(math.exp(member.log_probability - best) for member in members))
         return IdsCandidate(
             # The root keeps its structure: the answer for 林 is ⿰木木.
-            str(tree._replace(children=tuple(map(self._respell, tree.children)))),
+            str(tree._replace(children=tuple(map(self.respell, tree.children)))),
             min(mass, 0.0),
             math.exp(best / (len(tokens) + 1)),  # The card counts <EOS>.
             tuple("".join(member.tokens) for member in members),
         )
 
-    def _respell(self, node: Node) -> Node:
+    def respell(self, node: Node) -> Node:
         if not node.children or node.mark:
             return node
         if not any(part.mark for part in node.walk()):
@@ -62,4 +62,4 @@ class OutputPolicy:
                 prepared
             ):
                 return Node(name)
-        return node._replace(children=tuple(map(self._respell, node.children)))
+        return node._replace(children=tuple(map(self.respell, node.children)))

@@ -8,7 +8,7 @@ import unicodedata
 from crosscheck import Dictionary, parse
 from crosscheck.errors import GaijiError
 from crosscheck.unicode import without_selectors
-from db.records import WITH_CHAR, WITH_IDS, Answer, Status
+from db.records import WITH_CHAR, WITH_IDS, WITH_STANDARD, Answer, Status
 
 MAX_TEXT = 10_000
 _CODE_POINT = re.compile(r"[Uu]\+([0-9A-Fa-f]{4,6})(?: +(?=[Uu]\+))?")
@@ -75,15 +75,20 @@ def make_answer(
     ids: str = "",
     text: str = "",
     comment: str = "",
+    standard: str = "",
 ) -> Answer:
     """Keep what the status calls for, as it was typed, or raise `AnswerError` or `IdsError`."""
     char = one_character(char) if status in WITH_CHAR else ""
     if not char and status in WITH_CHAR:
         raise AnswerError("needs_char")
     ids = expand_codepoints(ids) if status in WITH_IDS else ""
-    if not ids and status in (Status.VARIANT, Status.UNENCODED):
+    if not ids and status == Status.UNENCODED:
         raise AnswerError("needs_ids")
-    ids = ids or dictionary.sequence(char)
+    if not ids and status == Status.EXACT:
+        ids = dictionary.sequence(char)
+    standard = one_character(standard) if status in WITH_STANDARD else ""
     plain = ids and str(dictionary.plain(parse(ids)))
     text = storable(text) if status == Status.NOT_HAN else ""
-    return Answer(status, char, plain, ids, text, storable(comment))
+    return Answer(
+        status, char, plain, ids, text, storable(comment), "" if standard == char else standard
+    )

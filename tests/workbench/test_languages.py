@@ -18,6 +18,7 @@ OTHERS = [language for language in LANGUAGES if language != "en"]
 CAUSES_IN = """
     workbench/sources/*.py workbench/tables/*.py workbench/rewrite/*.py workbench/jobs/*.py
     workbench/exports/xlsx.py workbench/exports/ebwin.py workbench/display/webfont.py
+    workbench/exports/font.py workbench/display/fontfile.py db/private.py
     workbench/checking/workers.py db/identity.py db/shelf.py db/sources.py
     models/images.py models/svg.py models/normalise.py
 """

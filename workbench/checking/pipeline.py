@@ -12,6 +12,7 @@ from db.engine import chunks
 from db.mappings import mappings
 from db.records import Checked, Status
 from workbench.checking.checker import BATCH, BATCH_BYTES, Checker
+from workbench.checking.twins import find_twins
 
 
 def recognise(
@@ -21,8 +22,17 @@ def recognise(
     advance: Callable[[int], object],
 ) -> None:
     """Each batch is stored as it is done, so a run that is cut short loses seconds at most."""
-    if not glyph_ids:
-        return
+    if glyph_ids:
+        _read(database, glyph_ids, checker, advance)
+    find_twins(database)
+
+
+def _read(
+    database: Database,
+    glyph_ids: Collection[int],
+    checker: Checker,
+    advance: Callable[[int], object],
+) -> None:
     version = checker.pair.version
     results.register_models(database, version, checker.pair.calibration)
     batches = (
@@ -45,6 +55,7 @@ def recheck(database: Database, dictionary: Dictionary, agree_at: float | None) 
         }
         results.store_results(database, found)
         yield from (found[stored.glyph_id].result.verdict != stored.verdict for stored in chunk)
+    find_twins(database)
 
 
 def now_encoded(database: Database, dictionary: Dictionary) -> Iterator[tuple[str, str, str, str]]:

@@ -159,7 +159,9 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
 
 
 def _as_json(checked: Checked) -> dict[str, Any]:
+    from crosscheck.standard import standard_forms
     from crosscheck.unicode import codepoints
+    from crosscheck.variants import entry
 
     reading, result = checked.reading, checked.result
     ours, theirs = result.paths.steps() if result.paths else ([], [])
@@ -171,6 +173,10 @@ def _as_json(checked: Checked) -> dict[str, Any]:
         "ids": list(map(vars, reading.ids)),
         "unicode": [vars(c) | {"codepoint": codepoints(c.char)} for c in reading.unicode],
         "paths": {"ids": ours, "unicode": theirs},
+        "standard": [
+            vars(own) | {"readings": entry(own.char).readings}
+            for own in standard_forms(reading, result.suggestions)
+        ],
     }
 
 

@@ -1,7 +1,8 @@
-"""compare and lookup."""
+"""compare, lookup and draw."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -91,3 +92,33 @@ def lookup(ids: str, dictionary: Path | None) -> None:
             else ""
         )
         warn(f"{tree} describes no encoded character{close}")
+
+
+@click.command()
+@click.argument("ids")
+@click.option("-o", "--output", type=options.PATH, required=True, metavar="FILE.svg|.png")
+@click.option(
+    "--size", type=click.IntRange(16, 4096), default=256, show_default=True, help="Of a PNG."
+)
+@options.fonts
+@options.dictionary
+def draw(ids: str, output: Path, size: int, fonts: Sequence[Path], dictionary: Path | None) -> None:
+    """Draw IDS as a glyph, from the outlines of its components.
+
+    \b
+    gaiji draw ⿰王魚 -o glyph.svg
+    """
+    if (suffix := output.suffix.lower()) not in (".svg", ".png"):
+        raise click.BadParameter("it must end in .svg or .png", param_hint="--output")
+    from crosscheck.files import replacing
+    from crosscheck.locate import find_dictionary
+    from workbench.display.composing import Composer
+    from workbench.display.drawing import png, svg_document, svg_picture
+    from workbench.display.fonts import find_fonts
+
+    tree = _tree(ids, "IDS")
+    shapes = Composer(find_fonts(fonts), find_dictionary(dictionary)).shapes(tree)
+    with replacing(output) as partial:
+        partial.write_bytes(
+            svg_document(shapes).encode() if suffix == ".svg" else png(svg_picture(shapes, size))
+        )

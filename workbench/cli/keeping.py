@@ -56,7 +56,10 @@ def sources(words: Sequence[str], db: str) -> None:
     multiple=True,
     help="Which of our sources one of theirs is, where that is unclear.",
 )
-def merge(other: str, db: str, pairs: Sequence[str]) -> None:
+@click.option(
+    "--renumber", is_flag=True, help="Drop their private-use code points where ours are the same."
+)
+def merge(other: str, db: str, pairs: Sequence[str], renumber: bool) -> None:
     """Bring in a colleague's database, with its history.
 
     Concurring answers second each other, and differing ones go to the queue. OTHER_DB is only read,
@@ -71,9 +74,13 @@ def merge(other: str, db: str, pairs: Sequence[str]) -> None:
     from db.database import Database
     from db.merge import merge as bring_in
     from db.sources import valid_name
+    from workbench.checking.twins import find_twins
 
     with Database(db) as database:
-        done = bring_in(database, other, {k: valid_name(name) for k, name in names.items()})
+        done = bring_in(
+            database, other, {k: valid_name(name) for k, name in names.items()}, renumber
+        )
+        find_twins(database)
     click.echo(
         f"{plural(done.sources, 'source')}, {plural(done.glyphs, 'glyph')} and "
         f"{plural(done.decisions, 'decision')} added; {done.seconded:,} seconded, "

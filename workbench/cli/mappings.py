@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
 )
 @click.option("--source", metavar="NAME", help="Only this source, as the column source names it.")
 @options.fonts
+@options.dictionary
 def export(
     db: str,
     output: Path,
@@ -38,32 +38,37 @@ def export(
     include: str | None,
     source: str | None,
     fonts: Sequence[Path],
+    dictionary: Path | None,
 ) -> None:
     """Write the verified mappings, one row for each source and file.
 
     \b
     gaiji export -o mapping.csv
     gaiji export -o proof.html --include agreed
+    gaiji export -o private.ttf
     """
     if not (name := name or format_for(output.suffix)):
         raise click.UsageError(f"{output.name} has no known extension; choose a --format")
+    from crosscheck.locate import find_dictionary
     from db.database import Database
     from db.progress import progress
     from db.sources import source_names
+    from workbench.display.composing import Composer
     from workbench.display.fonts import find_fonts
     from workbench.exports.artwork import Artwork
     from workbench.exports.export import export as write
     from workbench.sources.belongings import refuse_to_replace
 
-    if options.was_typed("fonts") and name != "html":
-        warn("--font applies only to the html format")
-    refuse_to_replace(output, fonts)
+    for parameter, option in (("fonts", "--font"), ("dictionary", "--dictionary")):
+        if options.was_typed(parameter) and name != "html":
+            warn(f"{option} applies only to the html format")
+    refuse_to_replace(output, filter(None, (*fonts, dictionary)))
     with Database(db) as database:
         known = {label: number for number, label in source_names(database).items()}
         if source is not None and source not in known:
             raise click.BadParameter(f"the sources are {some(known, 20)}", param_hint="--source")
         count = write(
-            Artwork(database, partial(find_fonts, fonts)),
+            Artwork(database, lambda: Composer(find_fonts(fonts), find_dictionary(dictionary))),
             output,
             name,
             include,
@@ -108,7 +113,7 @@ def import_(
 ) -> None:
     """Take a mapping table (CSV, TSV, XLSX, JSONL) in as decisions.
 
-    It needs the column file, and one of char, codepoint and ids.
+    It needs the column file, and one of char, codepoint, ids and standard.
 
     \b
     gaiji import earlier-work.xlsx --editor Mei
@@ -176,11 +181,13 @@ def audit(file: Path, db: str, encoding: str | None, dictionary: Path | None) ->
 )
 @click.option(
     "--inexact",
-    type=click.Choice(["image", "ids", "standard"]),
+    type=click.Choice(["image", "ids", "standard", "pua"]),
     default="image",
     show_default=True,
-    help="For variant and unencoded glyphs: keep the image, or write the IDS or the standard character.",
+    help="For variant and unencoded glyphs: keep the image, or write the IDS, the standard "
+    "form, or a private-use character with a font traced from the image.",
 )
+@click.option("--normalise", is_flag=True, help="Write the standard form wherever there is one.")
 @click.option("--embed-font", is_flag=True, help="Add a web font of the characters written.")
 @click.option(
     "--text", type=options.PATH, metavar="FILE", help="For a font SOURCE: the text set in it."
@@ -194,6 +201,7 @@ def rewrite(
     db: str,
     include: str | None,
     inexact: Inexact,
+    normalise: bool,
     embed_font: bool,
     text: Path | None,
     known_as: str,
@@ -206,6 +214,7 @@ def rewrite(
 
     \b
     gaiji rewrite big.mdx -o new/big.mdx --embed-font > changes.tsv
+    gaiji rewrite book.epub -o new.epub --inexact pua
     gaiji rewrite EUDC.TTE --text book.txt -o book-unicode.txt
     """
     from crosscheck.errors import GaijiError
@@ -216,7 +225,9 @@ def rewrite(
 
     if options.was_typed("fonts") and not embed_font:
         raise GaijiError("--font does not apply without --embed-font")
-    chosen = Options(output, bool(include), inexact, embed_font, tuple(fonts), text, known_as)
+    chosen = Options(
+        output, bool(include), inexact, embed_font, tuple(fonts), text, known_as, normalise
+    )
     with Database(db) as database:
         report = run(database, open_source(source, encoding=encoding), chosen)
     for warning in report.warnings:

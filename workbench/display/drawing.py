@@ -6,10 +6,12 @@ import base64
 import io
 
 import numpy as np
+import resvg_py
 from PIL import Image, ImageFilter
 
 from models.images import open_image
 from models.normalise import BadGlyph, crop_ink, fit
+from workbench.display.outlines import ASCENT, EM, Outline
 
 _ONLY_GLYPH, _ONLY_CHAR, _BOTH = (213, 60, 0), (0, 114, 178), (150, 150, 150)
 """Vermilion and blue, which colour-blind readers can also tell apart."""
@@ -20,6 +22,29 @@ def glyph_ink(content: bytes) -> Image.Image | None:
         return crop_ink(open_image(content))
     except BadGlyph:
         return None
+
+
+def svg_document(shapes: str) -> str:
+    """Around shapes that lie on a square of `EM`."""
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {EM} {EM}">{shapes}</svg>'
+
+
+def svg_picture(shapes: str, size: int) -> Image.Image:
+    drawn = resvg_py.svg_to_bytes(
+        svg_document(shapes), width=size, height=size, background="white", skip_system_fonts=True
+    )
+    return Image.open(io.BytesIO(bytes(drawn))).convert("L")
+
+
+def svg_ink(shapes: str) -> Image.Image:
+    return crop_ink(svg_picture(shapes, 200))
+
+
+def outline_ink(outline: Outline) -> Image.Image:
+    scale = min(EM / (outline.advance or EM), 1)
+    return svg_ink(
+        f'<path transform="scale({scale}) matrix(1 0 0 -1 0 {ASCENT})" d="{outline.path}"/>'
+    )
 
 
 def framed(ink: Image.Image, size: int) -> Image.Image:

@@ -20,6 +20,8 @@ from crosscheck.files import cache_folder, replacing
 from crosscheck.unicode import unified_ideographs
 from models.normalise import BadGlyph, crop_ink
 from models.render import SYSTEM_FOLDERS, draw
+from workbench.display.drawing import outline_ink
+from workbench.display.outlines import Outline, read_outline, sequences_in
 
 log = logging.getLogger(__name__)
 JIGMO = Download(
@@ -46,12 +48,15 @@ _SYSTEM_FONTS = (
 class Fonts:
     def __init__(self, files: Iterable[Path]) -> None:
         self.file_of: dict[str, Path] = {}
+        self._files: list[Path] = []
         self._lock = threading.Lock()  # A FreeType face draws one glyph at a time.
         self.add(files)
         self.ink = lru_cache(2000)(self._ink)
+        self.outline = lru_cache(2000)(self._outline)
 
     def add(self, files: Iterable[Path]) -> None:
         for file in files:
+            self._files.append(file)
             self.file_of.update(
                 (char, file) for char in _coverage(file) if char not in self.file_of
             )
@@ -60,11 +65,24 @@ class Fonts:
         """How many unified ideographs none of the fonts has."""
         return sum(char not in self.file_of for char in unified_ideographs())
 
+    def file_for(self, text: str) -> Path | None:
+        """The first font that has a character, or that has a variation sequence in its own form."""
+        if len(text) != 2:
+            return self.file_of.get(text)
+        having = (file for file in self._files if text[0] in _coverage(file))
+        return next((file for file in having if text in sequences_in(file)), None)
+
+    def _outline(self, text: str) -> Outline | None:
+        return read_outline(file, text) if (file := self.file_for(text)) else None
+
     def _ink(self, char: str) -> Image.Image | None:
-        """A character drawn and cropped, or None if no font has it."""
-        if file := self.file_of.get(char[:1]):
-            with self._lock, suppress(BadGlyph):
-                return crop_ink(draw(_face(file), char[0]))
+        """Drawn and cropped, or None if no font has it. A sequence never passes for its character."""
+        with suppress(BadGlyph):
+            if file := self.file_of.get(char):
+                with self._lock:
+                    return crop_ink(draw(_face(file), char))
+            if outline := self.outline(char):
+                return outline_ink(outline)
         return None
 
 

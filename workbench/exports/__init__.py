@@ -22,6 +22,8 @@ FORMATS = {
     "tei": Format("tei:write_tei", (".xml", ".tei")),
     "ebwin": Format("ebwin:write_ebwin", (".map",), "ebwin:with_codes"),
     "html": Format("proof:write_proof", (".html", ".htm")),
+    "ttf": Format("font:write_ttf", (".ttf",), "font:lacking_text"),
+    "woff2": Format("font:write_woff2", (".woff2",), "font:lacking_text"),
 }
 
 

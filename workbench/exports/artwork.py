@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from db.database import Database
 from db.results import content_of
+from workbench.display.composing import Composer
 from workbench.display.drawing import thumbnail
-from workbench.display.fonts import Fonts
 from workbench.exports.row import ExportRow
 
 
 @dataclass(frozen=True)
 class Artwork:
     database: Database
-    load_fonts: Callable[[], Fonts]
+    load_composer: Callable[[], Composer]
 
     def glyph(self, row: ExportRow) -> bytes | None:
         """A small PNG, unless the image is unreadable."""

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
-from workbench.display.drawing import data_uri
+from markupsafe import Markup
+from PIL import Image
+
+from db.records import Status
+from workbench.display.drawing import data_uri, framed, png
 from workbench.display.tags import tag
-from workbench.display.webfont import font_face
+from workbench.display.webfont import font_face, outlines_for
 from workbench.exports.artwork import Artwork
 from workbench.exports.row import ExportRow
 
@@ -27,6 +32,7 @@ _HEADINGS = (
     "Text",
     "Code point",
     "IDS",
+    "Standard",
     "Status",
     "File",
     "Decided",
@@ -36,19 +42,24 @@ _HEADINGS = (
 
 
 def write_proof(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
-    shown = set()
+    shown, composer = set(), cache(artwork.load_composer)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(
             f"{_HEAD}<table>{tag('thead', tag('tr', *(tag('th', name) for name in _HEADINGS)))}\n"
         )
         for row in rows:
-            shown |= set(row.char + row.ids + row.text)
+            shown |= {row.char, row.ids, row.text, row.standard}
             picture = artwork.glyph(row)
+            is_inexact = row.ids and (
+                not row.char or Status.VARIANT in (row.status, row.unseconded)
+            )
+            drawn = composer().ink(row.ids) if is_inexact else None
             cells = (
                 tag("td", tag("img", src=data_uri(picture), alt=row.file) if picture else ""),
-                tag("td.char", row.char) if row.char else tag("td.ids", row.text),
-                tag("td", row.codepoint),
+                _text(row, drawn),
+                tag("td", f"{row.codepoint}\n{row.pua}".strip()),
                 tag("td.ids", row.ids),
+                tag("td.ids", row.standard),
                 tag("td", f"{row.status}\n({row.verdict})"),
                 tag("td", f"{row.source}\n{row.file}"),
                 tag("td", f"{row.editor} {row.seconded_by}\n{row.decided_at}"),
@@ -56,5 +67,11 @@ def write_proof(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None
                 tag("td", f"{row.dictionary}\n{row.weights}"),
             )
             print(tag("tr", *cells), file=file)
-        font = font_face(artwork.load_fonts(), "".join(shown), ".char,.ids") if shown else ""
-        file.write(f"</table><style>{font}</style></html>\n")
+        outlines = outlines_for(composer().fonts, " ".join(shown)) if shown else {}
+        file.write(f"</table><style>{font_face(outlines, '.char,.ids')}</style></html>\n")
+
+
+def _text(row: ExportRow, drawn: Image.Image | None) -> Markup:
+    if drawn:
+        return tag("td", tag("img", src=data_uri(png(framed(drawn, 64))), alt=row.ids))
+    return tag("td.char", row.char) if row.char else tag("td.ids", row.text)

@@ -14,7 +14,7 @@ from db.state import state_of
 
 AGREED, PENDING = State.AGREED.value, State.PENDING.value
 _SAID = (
-    *("char", "codepoint", "ids", "ids_full", "text", "comment"),
+    *("char", "codepoint", "ids", "ids_full", "text", "comment", "standard"),
     *("editor", "decided_at", "seconded_by", "unseconded"),
 )
 
@@ -44,6 +44,8 @@ class ExportRow:
     """``file`` where the decision was made for this file, and not for its glyph."""
     exceptions: str = ""
     """JSON: by place, the decisions for single occurrences that the row does not show."""
+    standard: str = ""
+    pua: str = ""
 
 
 COLUMNS = tuple(column.name for column in fields(ExportRow))
@@ -70,7 +72,7 @@ def row_of(mapping: Mapping) -> ExportRow:
         standing, exceptions, scope = next(iter(mapping.exceptions.values())), {}, "file"
         state = state_of(standing, mapping.verdict, mapping.disputed, doubted=True)
     if standing and not standing.rivals:
-        said = _decided(standing)
+        said = _decided(standing) | {"standard": standing.decision.answer.standard_form}
     else:
         said = suggested(mapping) | {"status": AGREED if state == State.AGREED else PENDING}
     best = mapping.suggestion
@@ -86,6 +88,7 @@ def row_of(mapping: Mapping) -> ExportRow:
         sha256=mapping.sha256,
         scope=scope,
         exceptions=json.dumps(exceptions, ensure_ascii=False) if exceptions else "",
+        pua=codepoints(mapping.private),
     )
 
 
@@ -101,7 +104,10 @@ def _exception(standing: Standing | None) -> dict[str, str]:
 
 def _decided(standing: Standing) -> dict[str, str]:
     decision, unseconded = standing.decision, standing.awaits_second
-    return asdict(decision.answer) | {
+    cells = {
+        name: cell for name, cell in asdict(decision.answer).items() if cell or name != "standard"
+    }
+    return cells | {
         "status": PENDING if unseconded else decision.answer.status.value,
         "unseconded": decision.answer.status.value if unseconded else "",
         "editor": decision.editor,

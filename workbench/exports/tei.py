@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
+from crosscheck.unicode import private_char
 from workbench.exports.artwork import Artwork
 from workbench.exports.row import ExportRow
 
@@ -42,20 +43,17 @@ def _char(row: ExportRow) -> Element:
             SubElement(char, "localProp", name=name, value=cell)
     # A reader takes any `unicode` mapping for the truth, so a pending row's has another type.
     kind = {"variant": "standard", "pending": "suggested"}.get(row.status, "unicode")
-    private = (
-        chr(int(row.file[2:], 16))
-        if re.fullmatch(r"U\+([EF][0-9A-F]{3}|(F|10)[0-9A-F]{4})", row.file)
-        else ""
-    )
+    own = private_char(row.file)
     for name, cell in {
+        "standard": cells["standard"] if row.status != "pending" else "",
         kind: cells["char"],
         "IDS": cells["ids"],
         "text": cells["text"],
-        "PUA": private,
+        "PUA": own or private_char(row.pua),
     }.items():
         if cell:
             SubElement(char, "mapping", type=name).text = cell
-    if not private:
+    if not own:
         SubElement(char, "graphic", url=quote(row.file))
     if cells["comment"]:
         SubElement(char, "note").text = cells["comment"]

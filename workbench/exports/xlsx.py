@@ -33,7 +33,10 @@ def write_xlsx(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
     sheet.set_column_pixels(0, 0, 70)
     for place, name in enumerate(COLUMNS, 1):
         sheet.set_column(
-            place, place, _WIDTHS.get(name, 11), large if name in ("char", "ids") else text
+            place,
+            place,
+            _WIDTHS.get(name, 11),
+            large if name in ("char", "ids", "standard") else text,
         )
     sheet.write_row(0, 0, ("glyph", *COLUMNS), book.add_format({"bold": True}))
     sheet.freeze_panes(1, 1)

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 import streamlit as st
 from markupsafe import Markup
 
 from crosscheck import IdsError
 from crosscheck.conventions import clean_char
+from crosscheck.standard import Standard
 from db.cards import Card, occurrences_of
 from db.records import EVERYWHERE, HERE, WITH_IDS, Scope, Status
 from workbench.answers import AnswerError
+from workbench.display.drawing import framed
 from workbench.display.tags import tag
 from workbench.review.desk import Desk
 from workbench.review.draft import Draft
-from workbench.review.fragments import answer_tile, legible, plain
+from workbench.review.fragments import answer_tile, legible, picture, plain
 from workbench.review.palette import palette
 from workbench.review.widgets import button
 
 _OCCURRENCES = 500
+_ONE_CHARACTER = ("char", "standard")
 
 
-def form(desk: Desk, card: Card, draft: Draft) -> None:
+def form(desk: Desk, card: Card, draft: Draft, standards: Sequence[Standard]) -> None:
     say, chosen = desk.say, desk.choices.values
 
     def absorb() -> None:
@@ -48,8 +52,8 @@ def form(desk: Desk, card: Card, draft: Draft) -> None:
                     say(f"form.{labels.get(field, field)}"),
                     draft.texts[field],
                     key=draft.key(f"field-{field}"),
-                    placeholder="U+XXXX" if field == "char" else None,
-                    width=150 if field == "char" else "stretch",
+                    placeholder="U+XXXX" if field in _ONE_CHARACTER else None,
+                    width=150 if field in _ONE_CHARACTER else "stretch",
                     live="0ms",
                     autocomplete="off",
                 )
@@ -59,7 +63,7 @@ def form(desk: Desk, card: Card, draft: Draft) -> None:
             desk.choices.one("scope", say("form.scope"), scopes)
         st.html(_feedback(desk, draft))
         if draft.status in WITH_IDS:
-            palette(desk, card, draft)
+            palette(desk, card, draft, standards)
 
 
 def _scopes(desk: Desk, card: Card, draft: Draft) -> dict[Scope, str]:
@@ -88,8 +92,10 @@ def _feedback(desk: Desk, draft: Draft) -> Markup:
         answer = draft.answer()
     except (AnswerError, IdsError) as error:
         fault = say.cause(error)
+        drawn = (tree := draft.tree()) and desk.services.composer.ink(str(tree))
         return tag(
             "p.feedback.bad",
+            picture(framed(drawn, 128), draft.texts["ids"], True) if drawn else "",
             legible(
                 desk, f"{_ids_alone(desk, draft)} {fault}" if error.code == "needs_char" else fault
             ),
@@ -103,7 +109,7 @@ def _feedback(desk: Desk, draft: Draft) -> Markup:
         tone, sentence = "warn", f"{sentence} {say('form.disagrees', char=answer.char)}"
     elif answer.status != Status.EXACT and chars:
         tone, sentence = "warn", say("form.is_encoded", chars=listed)
-    preview = answer_tile(desk, answer, 96) if desk.services.fonts.ink(answer.char) else ""
+    preview = answer_tile(desk, answer, 128) if desk.services.composer.answer_ink(answer) else ""
     if (spelled := plain(desk, answer.ids)) != answer.ids:  # Its field shows an empty box.
         sentence = f"{spelled} {sentence}"
     return tag(f"p.feedback.{tone}", preview, legible(desk, sentence))

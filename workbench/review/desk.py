@@ -26,6 +26,14 @@ class Group:
     answers: tuple[Answer, ...]
 
 
+@dataclass(frozen=True)
+class Choosing:
+    """Further answers for the glyph in focus, which take the place of its suggestions' keys."""
+
+    title: str
+    answers: tuple[Answer, ...]
+
+
 @dataclass
 class Desk:
     """Cards are kept as they were first shown, so a colleague's later decision is always a clash."""
@@ -44,6 +52,7 @@ class Desk:
     draft: Draft | None = None
     question: Answer | None = None
     """An answer for every occurrence, which waits for a word on the glyph's exceptions."""
+    choosing: Choosing | None = None
     comments: dict[int, str] = field(default_factory=dict)
     """By glyph, what was typed in a form that was then closed."""
     ticks: dict[tuple[int, int, str], bool] = field(default_factory=dict)
@@ -109,6 +118,10 @@ class Desk:
         if self.draft and self.card:
             self.comments[self.card.id] = self.draft.texts["comment"]
         self.draft = None
+        self.choose(None)
+
+    def choose(self, choosing: Choosing | None) -> None:
+        self.choosing = choosing
         self.ask(None)
 
     def ask(self, question: Answer | None) -> None:

@@ -11,7 +11,7 @@ from crosscheck import Dictionary, IdsError, parse
 from crosscheck.notation import Node
 from crosscheck.unicode import may_be_han
 from db.cards import Card, Occurrence
-from db.records import WITH_CHAR, WITH_IDS, Answer, Status
+from db.records import WITH_CHAR, WITH_IDS, WITH_STANDARD, Answer, Status
 from workbench.answers import (
     AnswerError,
     expand_codepoints,
@@ -36,6 +36,7 @@ class Draft:
         self.texts = {
             "char": start.char,
             "ids": start.ids_full,
+            "standard": start.standard,
             "text": start.text,
             "comment": comment,
         }
@@ -49,7 +50,13 @@ class Draft:
 
     @property
     def fields(self) -> list[str]:
-        has = {"char": WITH_CHAR, "ids": WITH_IDS, "text": {Status.NOT_HAN}, "comment": set(Status)}
+        has = {
+            "char": WITH_CHAR,
+            "ids": WITH_IDS,
+            "standard": WITH_STANDARD,
+            "text": {Status.NOT_HAN},
+            "comment": set(Status),
+        }
         return [field for field, statuses in has.items() if self.status in statuses]
 
     def absorb(self) -> None:
@@ -90,12 +97,18 @@ class Draft:
         self._filled["ids"].add(self.texts["ids"])
         self._follow_char()
 
+    def set_standard(self, char: str) -> None:
+        field = "char" if self.status == Status.VARIANT else "standard"
+        self._show(field, char)
+        self._filled[field] = {""}
+
     def answer(self, status: Status | None = None) -> Answer:
-        _, ids, text, comment = self.texts.values()
+        _, ids, _, text, comment = self.texts.values()
         status = status or self.status
         text = expand_within(text) if status == Status.NOT_HAN else ""
-        char = self._han() if status in WITH_CHAR else ""
-        return make_answer(self._dictionary, status, char, ids, text, comment)
+        char = self._han("char") if status in WITH_CHAR else ""
+        standard = self._han("standard") if status in WITH_STANDARD else ""
+        return make_answer(self._dictionary, status, char, ids, text, comment, standard)
 
     def tree(self) -> Node | None:
         """The IDS, if it is complete."""
@@ -103,14 +116,14 @@ class Draft:
             return parse(expand_codepoints(self.texts["ids"]))
         return None
 
-    def _han(self) -> str:
-        if (char := one_character(self.texts["char"])) and not may_be_han(char):
+    def _han(self, field: str) -> str:
+        if (char := one_character(self.texts[field])) and not may_be_han(char):
             raise AnswerError("not_han", char=char)
         return char
 
     def _follow_char(self) -> None:
         with suppress(AnswerError):
-            if char := self._han():
+            if char := self._han("char"):
                 self._fill("ids", self._dictionary.sequence(char))
 
     def _follow_ids(self) -> None:

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
 from crosscheck.fusion import Suggestion, distinct
 from crosscheck.unicode import codepoints
 from crosscheck.verdict import paths_of
-from db.cards import Card, Occurrence, occurrences_of
+from db.cards import Card, Occurrence
 from db.decisions import history
 from db.records import HERE
 from workbench.display.tags import tag
 from workbench.review.desk import Desk
 from workbench.review.fragments import legible, panel, plain, tree
 
-_LISTED = 20
 
-
-def evidence(desk: Desk, card: Card) -> Markup:
+def evidence(desk: Desk, card: Card, found: Sequence[Occurrence]) -> Markup:
     say, reading = desk.say, card.reading
     panels = []
     if reading.ids and reading.unicode:
@@ -41,7 +39,6 @@ def evidence(desk: Desk, card: Card) -> Markup:
                 "paths",
             ),
         ]
-    found = occurrences_of(desk.services.database, card.id, _LISTED)
     uses = panel(
         say("focus.occurrences", count=card.uses), (_occurrence(desk, own) for own in found)
     )

@@ -16,7 +16,7 @@ from workbench.answers import AnswerError, expand_codepoints
 from workbench.display.tags import tag
 from workbench.review.desk import Desk
 
-_STATES = ("waiting", "contested", "agreed", "aside", "all")
+_STATES = ("waiting", "contested", "twins", "agreed", "aside", "all")
 _ORDERS: tuple[Order, ...] = ("confident", "doubtful", "frequent", "random")
 
 

@@ -9,13 +9,13 @@ from markupsafe import Markup
 from PIL import Image
 
 from crosscheck.unicode import codepoints
-from db.cards import Card
+from db.cards import Card, occurrences_of
 from db.queue import Filter
 from db.records import EVERYWHERE, Answer, Status
 from workbench.answers import make_answer
 from workbench.display.drawing import glyph_ink, overlay
 from workbench.display.tags import tag
-from workbench.review import correction
+from workbench.review import choosing, correction, standards
 from workbench.review.desk import Desk, Group
 from workbench.review.evidence import evidence
 from workbench.review.fragments import (
@@ -26,11 +26,12 @@ from workbench.review.fragments import (
     picture,
     plain,
 )
-from workbench.review.offers import Offer, first_ids, offers_for
+from workbench.review.offers import Offer, first_ids, offers_for, standards_for
 from workbench.review.status import status_line, why_empty
 from workbench.review.widgets import button, shown
 
 _SIZE = 256
+_OCCURRENCES = 20
 
 
 @st.fragment
@@ -43,23 +44,33 @@ def focus(desk: Desk) -> None:
     top = st.container()
     if card := desk.card:
         offers = offers_for(card, desk.services.dictionary, desk.say, desk.editor)
+        found = occurrences_of(desk.services.database, card.id, _OCCURRENCES)
+        suggested, answers = standards_for(card, found), [offer.answer for offer in offers]
         st.html(_headline(desk, card))
         _tiles(desk, card, offers)
         with st.container():
             if desk.question:
                 _question(desk, card, desk.question)
             elif desk.draft:
-                correction.form(desk, card, desk.draft)
+                correction.form(desk, card, desk.draft, suggested)
+            elif desk.choosing:
+                choosing.row(desk, card, desk.choosing)
             else:
+                with st.container(
+                    horizontal=True, vertical_alignment="center", gap="xsmall", key="standards"
+                ):
+                    standards.keys(desk, card, suggested)
                 _keys(desk, card, offers)
-        st.html(evidence(desk, card))
+        st.html(evidence(desk, card, found))
+        further = desk.choosing.answers if desk.choosing else ()
+        choosing.listen(desk, card, () if desk.draft or desk.question else (*answers, *further))
     else:
         st.html(why_empty(desk))
         with st.container(horizontal=True):
             _moves(desk)
     draft = None if desk.question else desk.draft
     typed = [draft.texts[field] for field in draft.fields] if draft else []
-    shown(desk, card and (card.id, card.revision, desk.question), typed)
+    shown(desk, card and (card.id, card.revision, desk.question, desk.choosing), typed)
     top.html(status_line(desk))  # Last, since counting takes longer than all the rest.
 
 
@@ -72,7 +83,7 @@ def _tiles(desk: Desk, card: Card, offers: list[Offer]) -> None:
     for number, offer in enumerate(offers, 1):
         with row.container(gap="xxsmall"):
             st.html(_figure(desk, card, ink, offer))
-            if not (desk.draft or desk.question):
+            if not (desk.draft or desk.question or desk.choosing):
                 approve = partial(desk.settle, card, offer.answer, offer.scope)
                 is_plain = number == 1 and not (card.is_contested or card.rejected_by(offer.answer))
                 look = "primary" if is_plain else "secondary"
@@ -103,9 +114,12 @@ def _headline(desk: Desk, card: Card) -> Markup:
 
 
 def _comparison(desk: Desk, ink: Image.Image | None, offers: list[Offer]) -> Markup:
-    char = next((offer.answer.char for offer in offers if offer.answer.char), "")
-    if ink is None or (drawn := desk.services.fonts.ink(char)) is None:
-        return tag("figure", tag("figcaption", desk.say("focus.no_font") if char else ""))
+    answer = next((o.answer for o in offers if o.answer.char or o.answer.ids), None)
+    if not (ink and answer and (drawn := desk.services.composer.answer_ink(answer))):
+        return tag("figure", tag("figcaption", desk.say("focus.no_font") if answer else ""))
+    char = legible(
+        desk, answer.char if answer.status == Status.EXACT else answer.ids or answer.char, False
+    )
     legend = (
         tag("span.only-glyph", desk.say("focus.only_glyph")),
         tag("span.only-char", desk.say("focus.only_char", char=char)),
@@ -119,17 +133,23 @@ def _comparison(desk: Desk, ink: Image.Image | None, offers: list[Offer]) -> Mar
 
 def _figure(desk: Desk, card: Card, ink: Image.Image | None, offer: Offer) -> Markup:
     answer = offer.answer
-    if desk.overlay and ink and (drawn := desk.services.fonts.ink(answer.char)):
-        tile = picture(overlay(ink, drawn, _SIZE), answer.char)
+    if desk.overlay and ink and (drawn := desk.services.composer.answer_ink(answer)):
+        tile = picture(overlay(ink, drawn, _SIZE), answer.char or answer.ids)
     else:
         tile = answer_tile(desk, answer, _SIZE)
     status = "" if answer.status == Status.EXACT else desk.say(f"status.{answer.status}")
     lines = (
         tag("span", tag("b", offer.note), f" {status} {codepoints(answer.char)}"),
-        tag("span.ids", plain(desk, answer.ids) or "\xa0", title=answer.ids_full),
+        choosing.clickable(desk, answer),
         links(answer.char) if answer.char else tag("span", "\xa0"),
     )
     remarks = []
+    if answer.standard_form:
+        remarks.append(
+            tag("span", legible(desk, desk.say("focus.standard", char=answer.standard_form)))
+        )
+    if offer.is_inherited and offer.given:
+        remarks.append(tag("span", desk.say("focus.twin_by", editor=offer.given.editor)))
     if editors := card.rejected_by(answer):
         remarks.append(tag("span.bad", desk.say("grid.rejected", editors=", ".join(editors))))
     if offer.given and (comment := legible(desk, offer.given.answer.comment)):
@@ -152,6 +172,8 @@ def _keys(desk: Desk, card: Card, offers: list[Offer]) -> None:
     def toggle_overlay() -> None:
         desk.overlay = not desk.overlay
 
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="swaps"):
+        choosing.keys(desk, card, [offer.answer for offer in offers])
     with st.container(horizontal=True, gap="xsmall", key="keys"):
         form("correct", "E", Status.EXACT)
         form("variant", "V", Status.VARIANT)

@@ -41,8 +41,10 @@ def plain(desk: Desk, ids: str) -> str:
         return ids
 
 
-def picture(image: Image.Image, alt: str) -> Markup:
-    return tag("img.tile", src=data_uri(png(image)), alt=alt)
+def picture(image: Image.Image, alt: str, is_composed: bool = False) -> Markup:
+    return tag(
+        "img.tile.composed" if is_composed else "img.tile", src=data_uri(png(image)), alt=alt
+    )
 
 
 def glyph_tile(desk: Desk, ink: Image.Image | None, size: int) -> Markup:
@@ -52,9 +54,11 @@ def glyph_tile(desk: Desk, ink: Image.Image | None, size: int) -> Markup:
 
 
 def answer_tile(desk: Desk, answer: Answer, size: int) -> Markup:
-    """A character drawn as the glyph is. Where it cannot be, its code point and IDS."""
-    if ink := desk.services.fonts.ink(answer.char):
-        return picture(framed(ink, size), answer.char)
+    """An answer drawn as the glyph is. Where it cannot be, its code point and IDS."""
+    composer = desk.services.composer
+    if ink := composer.answer_ink(answer):
+        is_own = ink is composer.fonts.ink(answer.char)
+        return picture(framed(ink, size), answer.char if is_own else answer.ids, not is_own)
     note = tag("small", codepoints(answer.char) or desk.say(f"status.{answer.status}"))
     hint = desk.say("focus.no_font") if answer.char else ""
     return tag(

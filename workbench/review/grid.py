@@ -101,7 +101,11 @@ def _cell(desk: Desk, card: Card, shared: Answer | None) -> _Cell:
     is_free = not standing or (
         standing.awaits_second and is_first and standing.decision.editor != desk.editor
     )
-    is_plain = not (card.doubts or card.is_contested or card.narrower or card.claim)
+    is_plain = not (
+        card.doubts or card.is_contested or card.narrower or card.claim or card.twins[1:]
+    )
+    if desk.filter.state == "twins":
+        is_plain &= bool(card.twins)
     return _Cell(card, answer, is_first, bool(answer) and is_free and is_plain)
 
 
@@ -164,6 +168,8 @@ def _drawn(desk: Desk, cell: _Cell, file: str) -> Markup:
     tiles = [glyph_tile(desk, glyph_ink(card.content), _SIZE)]
     tiles += [answer_tile(desk, answer, _SIZE)] if answer else []
     caption = say(f"verdict.{card.result.verdict}") + f" {percent(card.result.confidence)}"
+    if answer and answer.key in (twin.answer.key for twin in card.twins):
+        caption = f"{say('focus.twin')} {answer.standard_form}"
     if standing := card.standing:
         caption = " / ".join(
             say(

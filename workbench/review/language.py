@@ -51,7 +51,8 @@ class Words:
 
     def phrase(self, answer: Answer) -> str:
         parts = (self(f"status.{answer.status}"), answer.char, answer.ids, answer.text)
-        return " ".join(part for part in parts if part)
+        said = " ".join(part for part in parts if part)
+        return self("focus.read_as", answer=said, char=answer.standard) if answer.standard else said
 
     def within(self, scope: Scope, said: str) -> str:
         """Adds that something holds for only one file or occurrence, if that is so."""

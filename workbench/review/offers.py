@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from crosscheck import Dictionary
 from crosscheck.fusion import distinct
 from crosscheck.spelling import respell
-from db.cards import Card
+from crosscheck.standard import Standard, standard_forms
+from db.cards import Card, Occurrence
 from db.records import EVERYWHERE, VERIFIED, Answer, Decision, Scope, Standing, Status
 from workbench.answers import make_answer
 from workbench.review.language import Words
@@ -22,6 +24,8 @@ class Offer:
     scope: Scope = EVERYWHERE
     given: Decision | None = None
     """Where it is an editor's answer."""
+    is_inherited: bool = False
+    """Whether that answer was for another glyph of the same shape."""
 
 
 def offers_for(card: Card, dictionary: Dictionary, say: Words, editor: str) -> list[Offer]:
@@ -41,6 +45,13 @@ def offers_for(card: Card, dictionary: Dictionary, say: Words, editor: str) -> l
         put(0 if result.reason.code == "not_han" else 1, Offer(sign, ""))
     if card.claim:
         put(1, Offer(answer(card.claim.char, card.claim.ids), say("focus.claim")))
+    for twin in card.twins:
+        put(
+            0,
+            Offer(
+                replace(twin.answer, comment=""), say("focus.twin"), given=twin, is_inherited=True
+            ),
+        )
     if standing := _at_issue(card, editor):
         for given in (*standing.opposed, standing.decision):
             if given.answer.status in VERIFIED or standing.opposed:
@@ -55,6 +66,12 @@ def _at_issue(card: Card, editor: str) -> Standing | None:
     contested = [own for own in standings if own.opposed]
     unseconded = [own for own in standings if own.awaits_second and own.decision.editor != editor]
     return next(iter(contested + unseconded), None if card.claim else card.standing)
+
+
+def standards_for(card: Card, occurrences: Sequence[Occurrence]) -> list[Standard]:
+    uses = [own.use for own in occurrences]
+    alts, headwords = [use.alt for use in uses], [use.headword for use in uses]
+    return standard_forms(card.reading, card.result.suggestions, alts, headwords)
 
 
 def first_ids(card: Card, dictionary: Dictionary) -> str:

@@ -2,39 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
 import streamlit as st
+from PIL import Image
 
 from crosscheck import IdsError
 from crosscheck.conventions import clean_char
 from crosscheck.fusion import Suggestion, distinct
 from crosscheck.notation import ARITY, Node
 from crosscheck.search import WILDCARD, search
+from crosscheck.standard import Standard
+from crosscheck.unicode import codepoints
 from db.cards import Card
 from db.records import Status
-from workbench.answers import AnswerError, expand_codepoints
+from workbench.answers import AnswerError, expand_codepoints, one_character
+from workbench.display.drawing import data_uri, framed, png
 from workbench.display.tags import tag
+from workbench.review import standards
+from workbench.review.choosing import forms
 from workbench.review.desk import Desk
 from workbench.review.draft import Draft
 from workbench.review.fragments import legible, plain
 from workbench.review.widgets import action, guarded, literal
 
-_LOOKALIKES, _FOUND = 10, 24
+_FOUND = 24
 _search = lru_cache(64)(search)  # The form is drawn again at every keystroke in any of its fields.
 
 
-def palette(desk: Desk, card: Card, draft: Draft) -> None:
+def palette(desk: Desk, card: Card, draft: Draft, suggested: Sequence[Standard]) -> None:
     dictionary = desk.services.dictionary
+    labels = {own.char: standards.label(desk, own) for own in suggested}
+    _pills(desk, draft, "standards", labels, draft.set_standard)
+    with suppress(AnswerError):
+        if draft.status == Status.EXACT and (char := one_character(draft.texts["char"])):
+            inks = {own: desk.services.fonts.ink(own) for own in forms(desk, char)}
+            labels = {own: _drawn(ink, codepoints(own[1])) for own, ink in inks.items()}
+            _pills(desk, draft, "forms", labels, draft.set_char)
     read = distinct(
         (Suggestion("", candidate.ids, 0) for candidate in card.reading.ids), dictionary
     )
     starts = [own.ids for own in read] + [dictionary.sequence(c.char) for c in card.reading.unicode]
     _choices(desk, draft, "start", starts, draft.set_ids)
     _choices(desk, draft, "operators", ARITY, lambda new: draft.set_ids(draft.texts["ids"] + new))
-    swap = _swapper(desk, draft, tree) if (tree := draft.tree()) else None
+    swap = _swapper(desk, card, draft, tree) if (tree := draft.tree()) else None
 
     def use(char: str) -> None:
         if swap:
@@ -47,7 +60,7 @@ def palette(desk: Desk, card: Card, draft: Draft) -> None:
     _finder(desk, draft, use)
 
 
-def _swapper(desk: Desk, draft: Draft, tree: Node) -> Callable[[str], None] | None:
+def _swapper(desk: Desk, card: Card, draft: Draft, tree: Node) -> Callable[[str], None] | None:
     """Offers the IDS's components. Once one is chosen, returns the way to replace it."""
     tokens = tree.tokens()
     places = [place for place, node in enumerate(tree.walk()) if node.is_character]
@@ -65,12 +78,11 @@ def _swapper(desk: Desk, draft: Draft, tree: Node) -> Callable[[str], None] | No
         def swap(new: str) -> None:
             draft.set_ids("".join([*tokens[:place], new, *tokens[place + 1 :]]))
 
-        char = clean_char(tokens[place])
-        own = desk.services.dictionary.graph.decompositions(char)
+        services = desk.services
+        own = services.dictionary.graph.decompositions(clean_char(tokens[place]))
         parts = [str(sequence.tree) for sequence in own if sequence.tree.token in ARITY]
-        _choices(
-            desk, draft, "swap_for", [*desk.services.lookalikes.of(char, _LOOKALIKES), *parts], swap
-        )
+        others = services.alternatives.of(card.content, card.reading, tree, place)
+        _choices(desk, draft, "swap_for", [*map(str, others), *parts], swap)
     return swap
 
 
@@ -101,6 +113,24 @@ def _finder(desk: Desk, draft: Draft, use: Callable[[str], None]) -> None:
 def _choices(
     desk: Desk, draft: Draft, name: str, options: Iterable[str], take: Callable[[str], object]
 ) -> None:
+    """Characters and IDS. Each IDS is drawn beside its text."""
+    by_text: dict[str, str] = {}
+    for option in filter(None, options):
+        by_text.setdefault(plain(desk, option) if option[1:] else legible(desk, option), option)
+    labels = {
+        option: _drawn(desk.services.composer.ink(option) if text[1:] else None, text)
+        for text, option in by_text.items()
+    }
+    _pills(desk, draft, name, labels, take)
+
+
+def _drawn(ink: Image.Image | None, text: str) -> str:
+    return (f"![]({data_uri(png(framed(ink, 56)))}) " if ink else "") + literal(text)
+
+
+def _pills(
+    desk: Desk, draft: Draft, name: str, labels: Mapping[str, str], take: Callable[[str], object]
+) -> None:
     """A row of pills that act like buttons."""
     key = draft.key(name)
 
@@ -110,14 +140,11 @@ def _choices(
         if choice:
             take(choice)
 
-    by_label: dict[str, str] = {}
-    for option in filter(None, options):
-        by_label.setdefault(plain(desk, option) if option[1:] else legible(desk, option), option)
-    if shown := {option: literal(label) for label, option in by_label.items()}:
+    if labels:
         st.pills(
             desk.say(f"form.{name}"),
-            list(shown),
-            format_func=shown.__getitem__,
+            list(labels),
+            format_func=labels.__getitem__,
             key=key,
             on_change=guarded(desk, chosen),
         )

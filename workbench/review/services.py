@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from crosscheck import Dictionary
-from crosscheck.notation import Node
 from db.database import Database
-from models.lookalikes import Lookalikes
+from workbench.checking.alternatives import Alternatives
 from workbench.checking.checker import Checker
+from workbench.display.composing import Composer
 from workbench.display.fonts import Fonts
 from workbench.jobs.checking import Checks
 from workbench.jobs.running import Jobs
 from workbench.review.access import Access
-
-_COMMON_COMPONENT = 3
 
 
 @dataclass
@@ -28,10 +25,5 @@ class Services:
     def __post_init__(self) -> None:
         self.dictionary: Dictionary = self.checker.dictionary
         self.jobs, self.checks = Jobs(), Checks(self.database, self.checker)
-
-    @cached_property
-    def lookalikes(self) -> Lookalikes:
-        return Lookalikes(
-            self.checker.models.weights,
-            lambda char: self.dictionary.times_written(Node(char)) >= _COMMON_COMPONENT,
-        )
+        self.composer = Composer(self.fonts, self.dictionary)
+        self.alternatives = Alternatives(self.checker)

@@ -48,11 +48,13 @@ def button(
     shortcut: str,
     action: Callable[[], object],
     kind: Kind = "decide",
+    label: str = "",
     **more: Any,
 ) -> None:
     """``keys.js`` finds it by its key, and presses it. Streamlit only draws the shortcut."""
-    label, key = desk.say(f"key.{name}"), f"press-{kind}-{desk.turn}-key-{shortcut}-end"
-    st.button(label, key, on_click=guarded(desk, action), shortcut=shortcut, **more)
+    label = label or desk.say(f"key.{name}")
+    key = f"press-{kind}-{desk.turn}-key-{shortcut or name}-end"
+    st.button(label, key, on_click=guarded(desk, action), shortcut=shortcut or None, **more)
 
 
 def shown(desk: Desk, subject: object, inputs: Sequence[str | bool] = ()) -> None:

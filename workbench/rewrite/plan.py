@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-Inexact = Literal["image", "ids", "standard"]
+if TYPE_CHECKING:
+    from workbench.display.outlines import Outline
+
+Inexact = Literal["image", "ids", "standard", "pua"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Options:
     """For a font: the text file that is set in it."""
     known_as: str = ""
     """The source that the book is an edition of, where its content does not say."""
+    normalise: bool = False
+    """Write the standard form wherever there is one."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class Change:
     keeps_image: bool
     """The text is then the image's ``alt``."""
     status: str
+    needs_font: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,9 +46,16 @@ class Plan:
     changes: Mapping[tuple[str, str], Change]
     """By file and place."""
     warnings: tuple[str, ...] = ()
-    font: str = ""
-    """CSS that carries a font of the characters written."""
+    outlines: Mapping[str, Outline] = field(default_factory=dict)
+    """The font that goes with the book."""
 
-    @property
+    @cached_property
+    def font(self) -> str:
+        """CSS that carries the font, if there is one."""
+        from workbench.display.webfont import font_face  # Reading a source needs no fonts.
+
+        return font_face(self.outlines, ".gaiji-text") if self.outlines else ""
+
+    @cached_property
     def stylesheet_name(self) -> str:
         return f"gaiji-{hashlib.sha256(self.font.encode()).hexdigest()[:8]}.css"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import filecmp
+import hashlib
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,8 +11,10 @@ from pathlib import Path
 from crosscheck.errors import GaijiError
 from crosscheck.files import replacing
 from db.database import Database
+from workbench.display.fontfile import font_file
 from workbench.display.fonts import Fonts, find_fonts
-from workbench.rewrite.plan import Options
+from workbench.display.tracing import FAMILY
+from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.planning import make_plan
 from workbench.rewrite.report import Report
 from workbench.sources.base import Source
@@ -32,6 +35,8 @@ def rewrite(
     plan = make_plan(database, source, options, lambda: fonts or find_fonts(options.fonts))
     with ExitStack() as stack:
         report = source.rewrite(stack.enter_context(replacing(output)), plan)
+        if plan.outlines and "--embed-font" not in source.options:
+            _add_font(report, plan)
         for name, content in report.companions.items():
             if same_file(target := output.parent / name, output):
                 raise GaijiError(f"the output needs a file {name} beside it; choose another name")
@@ -40,6 +45,16 @@ def rewrite(
                 _write(stack, target, content)
     report.warnings += [*source.warnings, *plan.warnings]
     return report
+
+
+def _add_font(report: Report, plan: Plan) -> None:
+    """For a format that cannot carry one. Its name follows its content, so an older one stays valid."""
+    font = font_file(plan.outlines, FAMILY, None)
+    name = f"{plan.options.output.stem}-{hashlib.sha256(font).hexdigest()[:8]}.ttf"
+    report.companions[name] = font
+    report.warnings.append(
+        f"this format cannot carry a font; install {name}, and choose {FAMILY} in the reader"
+    )
 
 
 def _is_there(target: Path, content: Path | bytes) -> bool:

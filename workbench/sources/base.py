@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import IO
 
 from crosscheck.errors import GaijiError
+from crosscheck.unicode import PRIVATE
 from db.records import Picture, Use
 from models.images import MAX_BYTES
-from workbench.rewrite.plan import Plan
+from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
 
 
@@ -59,9 +60,20 @@ class Source(ABC):
             if value and option not in self.options:
                 raise GaijiError(f"{option} does not apply to {self.name}; leave it out")
 
+    def texts(self, options: Options) -> Iterator[str]:
+        """All of the text that a rewrite copies."""
+        raise self._no_text()
+
+    def private_chars(self, options: Options) -> set[str]:
+        """The private-use characters that already have a meaning in the book."""
+        return {char for text in self.texts(options) for char in PRIVATE.findall(text)}
+
     def rewrite(self, output: Path, plan: Plan) -> Report:
         """Write a copy with the plan's changes."""
-        raise GaijiError(
+        raise self._no_text()
+
+    def _no_text(self) -> GaijiError:
+        return GaijiError(
             f"{self.name} holds images and no text to rewrite; gaiji export writes its mapping"
         )
 

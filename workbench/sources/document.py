@@ -6,7 +6,7 @@ import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from html import escape
+from html import escape, unescape
 from html.parser import HTMLParser
 from itertools import accumulate
 
@@ -62,6 +62,10 @@ class Document:
         scanner.close()
         return scanner.references(headword)
 
+    def characters(self) -> str:
+        """Its text and markup, with references such as ``&#xE000;`` as their characters."""
+        return unescape(self.text)
+
     def edits(self, located: Iterable[Located], plan: Plan, report: Report) -> list[Edit]:
         edits = []
         for found in located:
@@ -74,7 +78,7 @@ class Document:
                 text = text.encode("ascii", "xmlcharrefreplace").decode()
             if change.keeps_image:
                 edits.append((start, end, _with_alt(self.text[start:end], text)))
-            elif plan.font:
+            elif change.needs_font and plan.font:
                 edits.append((start, end, f'<span class="gaiji-text">{text}</span>'))
             else:
                 edits.append((start, end, text))

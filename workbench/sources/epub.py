@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from workbench.rewrite.plan import Plan
+from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
 from workbench.sources.archive import Archive
 from workbench.sources.base import SourceError
@@ -58,6 +58,9 @@ class Epub(Zipped):
             for name in self.archive.members
             if name in self._texts
         )
+
+    def texts(self, options: Options) -> Iterator[str]:
+        return (self._document(name).characters() for name in self._texts if name)
 
     def rewrite(self, output: Path, plan: Plan) -> Report:
         locate, report = self.locator(), Report()

@@ -12,15 +12,14 @@ from fontTools.ttLib import TTFont
 from PIL import ImageFont
 
 from crosscheck.errors import GaijiError
-from crosscheck.unicode import codepoints
+from crosscheck.unicode import PRIVATE, codepoints, private_char
 from db.records import Picture, Use
 from models.render import draw
 from workbench.display.drawing import png
-from workbench.rewrite.plan import Plan
+from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
 from workbench.sources.base import Source, SourceError, failed_picture
 
-_PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U000ffffd\U00100000-\U0010fffd]")
 _PIXELS = 128
 
 
@@ -39,7 +38,7 @@ class Font(Source):
             face = ImageFont.truetype(self.path, _PIXELS, layout_engine=ImageFont.Layout.BASIC)
         except Exception:  # fontTools raises whatever its parsers meet.
             raise SourceError(self.path, "it is truncated, damaged or not a font") from None
-        for char in filter(_PRIVATE.match, map(chr, sorted(cmap))):
+        for char in filter(PRIVATE.match, map(chr, sorted(cmap))):
             file, outline = codepoints(char), DecomposingRecordingPen(glyphs)
             try:
                 glyphs[cmap[ord(char)]].draw(outline)
@@ -54,9 +53,13 @@ class Font(Source):
             else:
                 self.skipped["an empty glyph"].append(file)
 
+    def texts(self, options: Options) -> Iterator[str]:
+        yield self._text(options)
+
+    def private_chars(self, options: Options) -> set[str]:
+        return super().private_chars(options) | {private_char(own.file) for own in self.pictures()}
+
     def rewrite(self, output: Path, plan: Plan) -> Report:
-        if (text := plan.options.text) is None:
-            raise GaijiError(f"{self.name} is a font; name the text file to rewrite with --text")
         report, encoding = Report(), self.encoding or "utf-8"
 
         def replacement(private: re.Match[str]) -> str:
@@ -67,16 +70,21 @@ class Font(Source):
             return change.text if change else private[0]
 
         try:
-            rewritten = _PRIVATE.sub(replacement, text.read_bytes().decode(encoding))
-            output.write_bytes(rewritten.encode(encoding))
-        except UnicodeDecodeError:
-            raise SourceError(
-                text, f"it is not {encoding}; name its encoding with --encoding"
-            ) from None
+            output.write_bytes(PRIVATE.sub(replacement, self._text(plan.options)).encode(encoding))
         except UnicodeEncodeError as error:
-            lacking = error.object[error.start]
+            lacking, text = error.object[error.start], plan.options.text
             raise GaijiError(f"{encoding} has no {lacking}; save {text} as UTF-8 first") from None
         return report
+
+    def _text(self, options: Options) -> str:
+        if options.text is None:
+            raise GaijiError(f"{self.name} is a font; name the text file to rewrite with --text")
+        try:
+            return options.text.read_bytes().decode(encoding := self.encoding or "utf-8")
+        except UnicodeDecodeError:
+            raise SourceError(
+                options.text, f"it is not {encoding}; name its encoding with --encoding"
+            ) from None
 
 
 def _canonical(outline: list[tuple[str, tuple[tuple[float, float] | None, ...]]]) -> str:

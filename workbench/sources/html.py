@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-from workbench.rewrite.plan import Plan
+from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
 from workbench.sources.archive import MAX_DOCUMENT
 from workbench.sources.base import SourceError
@@ -45,6 +45,9 @@ class HtmlPage(Referring):
 
     def documents(self) -> Iterator[tuple[str, list[Reference]]]:
         yield "", self._document.references()
+
+    def texts(self, options: Options) -> Iterator[str]:
+        yield self._document.characters()
 
     def resolve(self, document: str, source: str) -> str | None:
         return next(filter(None, map(self._loose.find, spellings(source))), None)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from db.records import Picture
-from workbench.rewrite.plan import Plan
+from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
 from workbench.sources.base import SourceError
 from workbench.sources.belongings import packs_of
@@ -40,19 +40,25 @@ class Mdict(Referring):
                 f"{self.name} has no {self.path.stem}.mdd beside it, which may hold its images"
             )
 
-    def _entries(self) -> Iterator[tuple[bytes, Document, list[Reference]]]:
+    def _documents(self) -> Iterator[tuple[bytes, Document]]:
         for key, record in self._text.records():
-            headword = self._text.name(key).strip()
             try:
-                document = Document(record, self._text.codec)
+                yield key, Document(record, self._text.codec)
             except UnicodeError:
                 raise SourceError(
-                    self.path, f"its entry {headword} is not in the declared encoding"
+                    self.path,
+                    f"its entry {self._text.name(key).strip()} is not in the declared encoding",
                 ) from None
-            yield key, document, document.references(headword)
+
+    def _entries(self) -> Iterator[tuple[bytes, Document, list[Reference]]]:
+        for key, document in self._documents():
+            yield key, document, document.references(self._text.name(key).strip())
 
     def documents(self) -> Iterator[tuple[str, list[Reference]]]:
         return (("", references) for _, _, references in self._entries())
+
+    def texts(self, options: Options) -> Iterator[str]:
+        return (self._text.name(key) + own.characters() for key, own in self._documents())
 
     def resolve(self, document: str, source: str) -> str | None:
         forms = spellings(_PREFIX.sub("", source))

@@ -10,7 +10,7 @@ from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from pathlib import Path
 from typing import Any
 
-from workbench.rewrite.plan import Plan
+from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
 from workbench.sources.base import SourceError
 from workbench.sources.document import Document
@@ -44,6 +44,11 @@ def _placing_decoder() -> json.JSONDecoder:
 class Yomitan(Zipped):
     def documents(self) -> Iterator[tuple[str, list[Reference]]]:
         return ((name, references) for name, _, references in self._banks())
+
+    def texts(self, options: Options) -> Iterator[str]:
+        for document in (document for _, document, _ in self._banks()):
+            entries, _ = json.JSONDecoder().raw_decode(document.text, document.text.index("["))
+            yield json.dumps(entries, ensure_ascii=False)  # Without escapes such as \ue000.
 
     def _banks(self) -> Iterator[tuple[str, Document, list[Reference]]]:
         for name in filter(BANK.fullmatch, self.archive.members):

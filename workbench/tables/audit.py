@@ -38,7 +38,8 @@ def audit(database: Database, dictionary: Dictionary, table: Table, origin: str)
     claims = [
         (row, row.statement.answer)
         for row in table.rows
-        if row.statement and row.statement.answer.ids + row.statement.answer.char
+        if row.statement
+        and (row.statement.answer.ids or row.statement.answer.status == Status.EXACT)
     ]
     disputes: list[Dispute] = []
     checked = 0

@@ -20,7 +20,7 @@ def refuse_damage(record: Record) -> None:
             f"“{code}” is not a code point that can be trusted, as a spreadsheet such as Excel "
             "turns one like 5E03 into a number; write it with U+, as in U+5E03"
         )
-    for column in ("char", "ids", "ids_full", "text"):
+    for column in ("char", "ids", "ids_full", "text", "standard"):
         # Yi Bai's notation has question marks of its own, inside brackets.
         cell = re.sub(r"\{[^{}]*\}|\[[^]]*\]|#\([^)]*\)", "", record[column])
         if _LOST.search(cell) or (column != "text" and "?" in cell):

@@ -83,12 +83,15 @@ def _has_same_reading(record: Record, mapping: Mapping) -> bool:
 
 
 def _cells(decision: Decision) -> Cells:
-    return asdict(decision.answer) | {"editor": decision.editor}
+    return asdict(decision.answer) | {
+        "editor": decision.editor,
+        "standard": decision.answer.standard_form,
+    }
 
 
 def _changes(record: Record, exported: Cells) -> frozenset[str]:
     """An empty cell is no edit, since its column may have been deleted."""
-    now = {column: expand_codepoints(record[column]) for column in ("char", *_IDS)} | {
+    now = {column: expand_codepoints(record[column]) for column in ("char", "standard", *_IDS)} | {
         "codepoint": decoded(record["codepoint"]),
         "status": "" if record.status in _UNDECIDED else record.status,
         "text": record["text"],
@@ -116,11 +119,13 @@ def _freshened(
             stale |= _CHAR - changed
     elif changed & (_CHAR | _IDS) and status in (*_UNDECIDED, Status.ILLEGIBLE, Status.DEFERRED):
         status = ""
+    if status == Status.VARIANT and record["standard"] and changed & {"standard", "status"}:
+        stale |= _CHAR - changed
     if changed & _CHAR:
         char = (
             expand_codepoints(record["char"]) if "char" in changed else decoded(record["codepoint"])
         )
-        stale |= {"text"} - changed
+        stale |= {"text", "standard"} - changed
         ids = record["ids_full"] or record["ids"]
         if status in ("", Status.EXACT) and not (changed & _IDS or dictionary.describes(ids, char)):
             stale |= _IDS

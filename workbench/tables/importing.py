@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from db import decisions
+from crosscheck.unicode import codepoints
+from db import decisions, private
 from db.database import Database
 from db.records import EVERYWHERE, VERIFIED, Answer, Decision, Origin, Standing, Status
 from workbench.tables.matching import MatchedRow, Table
@@ -22,6 +23,8 @@ class Import:
     undecided: int = 0
     clashes: list[tuple[MatchedRow, str]] = field(default_factory=list)
     notes: list[tuple[MatchedRow, str]] = field(default_factory=list)
+    private: list[MatchedRow] = field(default_factory=list)
+    """The rows that give their glyph a private-use character."""
 
 
 def plan_import(database: Database, table: Table, editor: str, override: bool) -> Import:
@@ -30,10 +33,13 @@ def plan_import(database: Database, table: Table, editor: str, override: bool) -
         undecided=sum(not (row.decision or row.exceptions) for row in table.rows),
         clashes=unplaced,
         notes=[(row, row.note) for row in table.rows if row.note],
+        private=[row for row in table.rows if row.private not in ("", row.glyph.private)],
     )
     by_target = defaultdict(list)
     for wish in found:
-        by_target[wish.row.glyph.glyph_id, wish.scope].append(wish)
+        by_target[wish.row.glyph.glyph_id, wish.scope].append(
+            replace(wish, said=wish.said.beside(wish.standing))
+        )
     for wish, *others in by_target.values():
         said = wish.said.answer.substance
         if rival := next((other for other in others if other.said.answer.substance != said), None):
@@ -50,7 +56,9 @@ def plan_import(database: Database, table: Table, editor: str, override: bool) -
 
 
 def carry_out(database: Database, plan: Import) -> Import:
-    """One transaction. A glyph that has been decided since the plan was made is a clash."""
+    """The decisions are one transaction. A glyph that was decided since the plan was made is a clash."""
+    pairs = {(row.private, row.glyph.sha256): row for row in plan.private}
+    refused = private.restore(database, pairs) if pairs else []
     rows = {wish.row.glyph.glyph_id: wish.row for wish, _ in plan.granted}
     seen = {glyph_id: row.glyph.history.revision for glyph_id, row in rows.items()}
     wanted = [decision for _, own in plan.granted for decision in own]
@@ -60,6 +68,10 @@ def carry_out(database: Database, plan: Import) -> Import:
     ]
     granted = [(wish, own) for wish, own in plan.granted if wish.row.glyph.glyph_id in rows]
     notes = [(wish.row, note) for wish, _ in granted for note in _consequences(wish)]
+    notes += [
+        (pairs[pair], f"{codepoints(pair[0])} is left out, as another glyph has it")
+        for pair in refused
+    ]
     return replace(plan, granted=granted, clashes=plan.clashes + clashes, notes=plan.notes + notes)
 
 
@@ -130,5 +142,5 @@ def _consequences(wish: Wish) -> list[str]:
 
 def _already(decision: Decision) -> str:
     answer = decision.answer
-    said = filter(None, (answer.status, answer.char, answer.ids, answer.text))
+    said = filter(None, (answer.status, answer.char, answer.ids, answer.text, answer.standard))
     return f"{decision.editor} has decided {' '.join(said)}"

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from crosscheck import Dictionary
 from crosscheck.errors import GaijiError
+from crosscheck.unicode import PRIVATE
 from db.database import Database
 from db.mappings import Mapping
+from workbench.answers import expand_codepoints
 from workbench.exports.row import PENDING
 from workbench.tables.damage import refuse_damage
 from workbench.tables.edits import edited
@@ -40,6 +42,8 @@ class MatchedRow:
     exceptions: dict[str, Statement]
     note: str
     has_twins: bool
+    private: str
+    """The private-use character that the table has for the glyph."""
 
     @property
     def decision(self) -> Statement | None:
@@ -96,4 +100,11 @@ def _matched(record: Record, found: Found, dictionary: Dictionary) -> MatchedRow
         exceptions,
         note,
         found.has_twins,
+        _private(record),
     )
+
+
+def _private(record: Record) -> str:
+    if (char := expand_codepoints(record["pua"])) and not PRIVATE.fullmatch(char):
+        raise ValueError(f"“{record['pua'][:20]}” is not a private-use code point such as U+F0001")
+    return char

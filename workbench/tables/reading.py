@@ -18,7 +18,7 @@ from workbench.exports.row import COLUMNS, PENDING
 MAX_BYTES = 200_000_000
 WORKBOOKS = (".xlsx", ".xlsm")
 _HEADER_WITHIN = 30
-_ANSWERS = ("char", "codepoint", "ids")
+_ANSWERS = ("char", "codepoint", "ids", "standard")
 _ALIASES = {"filename": "file", "character": "char", "note": "comment"}
 _KNOWN = {column.replace("_", ""): column for column in COLUMNS}
 _KEPT_AS_TYPED = ("text", "comment")
@@ -82,7 +82,7 @@ def _is_header(cells: Iterable[str]) -> bool:
 
 def _no_header() -> ValueError:
     return ValueError(
-        "it has no header row with the column file and one of char, codepoint and ids"
+        "it has no header row with the column file and one of char, codepoint, ids and standard"
     )
 
 

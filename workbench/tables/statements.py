@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from crosscheck import Dictionary, parse
 from crosscheck.notation import ARITY, Node
 from crosscheck.unicode import codepoints
-from db.records import Answer, Status
+from db.records import Answer, Standing, Status
 from workbench.answers import expand_codepoints, expand_within, make_answer, one_character, storable
 from workbench.exports.row import AGREED, PENDING
 from workbench.tables.reading import Record, cell_text
@@ -31,6 +31,18 @@ class Statement:
     edits: frozenset[str] = frozenset()
     """The columns that were changed after the row was exported."""
 
+    def beside(self, standing: Standing | None) -> Statement:
+        """A row that gives no standard form, and is otherwise what stands, has the one that stands."""
+        if not standing or self.answer.standard:
+            return self
+        ours = standing.decision.answer
+        filled = replace(self.answer, standard=ours.standard)
+        return (
+            replace(self, answer=filled)
+            if ours.standard and filled.substance == ours.substance
+            else self
+        )
+
     def repeats(self, other: Answer) -> bool:
         same_ids = not self.gives_ids or self.answer.ids == other.ids
         return same_ids and self.answer.substance == other.substance
@@ -42,6 +54,7 @@ WITHHELD = Statement(Answer(Status.DEFERRED))
 
 def statement_of(record: Record, dictionary: Dictionary) -> Statement | None:
     char, named = character_of(record), record.status
+    standard = expand_codepoints(record["standard"])
     plain, full = expand_codepoints(record["ids"]), record["ids_full"]
     # Of an export's two forms of the IDS, an edit to the plain one counts.
     if (
@@ -52,19 +65,21 @@ def statement_of(record: Record, dictionary: Dictionary) -> Statement | None:
         full = ""
     ids = full or plain
     if named in ("", AGREED, PENDING):
-        if not char and not ids:
+        if not (char or ids or standard):
             return None
-        status = Status.EXACT if char else Status.UNENCODED
+        status = Status.EXACT if char else Status.UNENCODED if ids else Status.VARIANT
     elif named in list(Status):
         status = Status(named)
     else:
         raise ValueError(f"the status “{record['status']}” is none of {', '.join(Status)}")
     if status == Status.UNENCODED and char:
         raise ValueError("an unencoded row has a character; make it exact or variant")
+    if status == Status.VARIANT and standard not in ("", char := char or standard):
+        raise ValueError("a variant's char and standard differ; clear the wrong one")
     text = record["text"] or (char if status == Status.NOT_HAN else "")
     if not record["sha256"] and "decided_at" not in record.cells:  # An export's text is as stored.
         text = expand_within(text)
-    answer = make_answer(dictionary, status, char, ids, text, record["comment"])
+    answer = make_answer(dictionary, status, char, ids, text, record["comment"], standard)
     if full and plain and answer.ids_full and plain != full:
         answer = replace(answer, ids=plain)  # It may have been made plain by another dictionary.
     who = (storable(record["editor"]), time_of(record), storable(record["seconded_by"]))

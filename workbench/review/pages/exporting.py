@@ -23,7 +23,7 @@ def view(desk: Desk) -> None:
         rows = {name: say(f"export.{name}") for name in ("verified", "agreed", "all")}
         work = partial(
             export_job,
-            artwork=Artwork(services.database, lambda: services.fonts),
+            artwork=Artwork(services.database, lambda: services.composer),
             name=(name := choices.one("format", say("export.format"), formats)),
             include=choices.one("include", say("export.include"), rows, st.radio),
             source_id=choices.one("exported", say("filter.source"), source_labels(desk)),

@@ -9,6 +9,7 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
+from db import queue
 from db.coverage import Coverage, coverage, shortcut
 from db.records import State
 from db.sources import source_names
@@ -77,9 +78,13 @@ def _next_steps(desk: Desk, source: int, own: Coverage) -> list[tuple[str, Calla
     """The most pressing first."""
     verified = own.occurrences[State.VERIFIED]
     order = "frequent" if shortcut(own.waiting) else "confident"
+    twins = queue.count(
+        desk.services.database, queue.Filter("twins", source_id=source), desk.editor
+    )
     steps: dict[str, tuple[int, Callable[[], None]]] = {
         "read": (own.glyphs[State.UNREAD], partial(resume, desk)),
         "settle": (own.contested, partial(review, desk, "contested", source, "waiting")),
+        "twins": (twins, partial(review, desk, "grid", source, "twins")),
         "review": (
             own.waiting.total(),
             partial(review, desk, "focus", source, "waiting", order=order),

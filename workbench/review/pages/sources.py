@@ -73,6 +73,7 @@ def _rewriting(desk: Desk, book: Book, kind: type[Source], encoding: str | None)
     choose = partial(
         Options,
         inexact=desk.choices.one("inexact", say("rewrite.inexact"), forms, st.radio),
+        normalise=st.checkbox(say("rewrite.normalise"), key="normalise"),
         include_agreed=st.checkbox(say("rewrite.agreed"), key="include_agreed"),
         embed_font="--embed-font" in kind.options
         and st.checkbox(say("rewrite.font"), key="embed_font"),

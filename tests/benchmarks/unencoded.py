@@ -1,0 +1,189 @@
+"""What helps with glyphs that have no code point, measured on the outside data.
+
+python -m tests.benchmarks.unencoded [drawing|swaps|standard|tracing|twins]...
+"""
+
+import io
+import math
+import random
+import sys
+import tempfile
+from collections import defaultdict
+from functools import cache
+from itertools import combinations, compress
+
+from PIL import ImageFont, ImageOps
+from sqlalchemy import select
+
+from crosscheck import parse
+from crosscheck.fusion import distinct
+from crosscheck.standard import standard_forms
+from crosscheck.unicode import unified_ideographs
+from db.database import Database
+from db.engine import chunks
+from db.schema import glyphs
+from models.images import open_image
+from models.normalise import crop_ink
+from models.render import draw
+from models.sameness import same_shape
+from tests.support import SHARED, read_tsv, saved, stock
+from workbench.checking.alternatives import OFFERED, Alternatives, places
+from workbench.checking.checker import BATCH, Checker
+from workbench.checking.twins import find_twins
+from workbench.display.composing import Composer
+from workbench.display.drawing import framed, glyph_ink, png
+from workbench.display.fontfile import font_file
+from workbench.display.fonts import find_fonts
+from workbench.display.tracing import trace
+from workbench.sources.base import read_picture
+
+CHECKER = Checker(SHARED / "data/ids_lv1.txt")
+
+
+@cache
+def composer():
+    return Composer(find_fonts([SHARED / "fonts/jigmo"]), CHECKER.dictionary)
+
+
+def read(contents):
+    return [own for chunk in chunks(contents, BATCH) for own in CHECKER.pair.read(chunk)]
+
+
+def report(title, hits):
+    print(f"{title}: {sum(hits)} of {len(hits)}, {sum(hits) / len(hits):.1%}")
+
+
+def drawing():
+    wanted = [row["ids"] for row in read_tsv(SHARED / "glyphs/unencoded/truth.tsv")]
+    report("IDS that can be drawn", [bool(composer().ink(ids)) for ids in wanted])
+    drawn = {ids: png(framed(ink, 128)) for ids in wanted if (ink := composer().ink(ids))}
+    pairs = zip(drawn, read(list(drawn.values())), strict=True)
+    report("Read back", [CHECKER.dictionary.equivalent(ids, own.ids[0].ids) for ids, own in pairs])
+
+
+@cache
+def cbeta():
+    """Each row of its truth, with the image and what the models make of it."""
+    rows = read_tsv(SHARED / "corpora/cbeta/truth.tsv")
+    return [
+        row | {"content": (SHARED / "corpora/cbeta/images" / row["file"]).read_bytes()}
+        for row in rows
+    ]
+
+
+def checked(rows):
+    return zip(rows, map(CHECKER.judge, read([row["content"] for row in rows])), strict=True)
+
+
+def swaps():
+    dictionary, alternatives = CHECKER.dictionary, Alternatives(CHECKER)
+
+    def rank(row, found):
+        """0 for a suggestion, and else the place of the answer among some part's alternatives."""
+        offered = distinct(found.result.suggestions, dictionary)
+        trees = [dictionary.plain(parse(own.ids)) for own in offered if own.ids]
+        if any(dictionary.equivalent(row["ids"], own.ids) for own in offered):
+            return 0
+        ranks = (
+            number
+            for tree in trees
+            for place in places(tree)
+            for number, new in enumerate(
+                alternatives.of(row["content"], found.reading, tree, place), 1
+            )
+            if dictionary.equivalent(row["ids"], str(tree.swapped(place, new)))
+        )
+        return min(ranks, default=math.inf)
+
+    ranks = [rank(*pair) for pair in checked([r for r in cbeta() if r["ids"] and not r["char"]])]
+    report("A suggestion", [own == 0 for own in ranks])
+    for most in (5, 10, OFFERED):
+        report(f"Or among the first {most} for one part", [own <= most for own in ranks])
+
+
+def standard():
+    hits = {True: [], False: []}
+    for row, found in checked([row for row in cbeta() if row["standard"]]):
+        chars = [own.char for own in standard_forms(found.reading, found.result.suggestions)]
+        hits[bool(row["char"])].append([char == row["standard"] for char in chars])
+    for title, own in (("Encoded", hits[True]), ("Unencoded", hits[False])):
+        report(f"{title}, first", [any(ranks[:1]) for ranks in own])
+        report(f"{title}, in five", [any(ranks) for ranks in own])
+
+
+def tracing():
+    """A font is written, and drawn by FreeType. A glyph holds if the models' first suggestion does."""
+    sets = {"cbeta": [row["content"] for row in cbeta()[::4]]}
+    sets |= {
+        name: [p.read_bytes() for p in sorted(SHARED.glob(f"glyphs/{name}/images/*"))]
+        for name in ("koktai", "unencoded", "soroku")
+    }
+    for name, contents in sets.items():
+        chars = [chr(0xF0000 + n) for n in range(len(contents))]
+        font = font_file(dict(zip(chars, map(trace, contents), strict=True)), "test", None)
+        face = ImageFont.truetype(io.BytesIO(font), 128)
+        drawn = [png(draw(face, char)) for char in chars]
+        firsts = (
+            [CHECKER.judge(own).result.suggestions[0] for own in read(files)]
+            for files in (contents, drawn)
+        )
+        report(f"{name}, read as the image is", list(map(same_suggestion, *firsts)))
+
+
+def same_suggestion(one, other):
+    return one.char == other.char and (
+        bool(one.char) or CHECKER.dictionary.equivalent(one.ids, other.ids)
+    )
+
+
+def twins():
+    inks = [glyph_ink(row["content"]) for row in cbeta()]
+    images = [open_image(row["content"]).convert("L") for row in cbeta()[::10]]
+    copies = {"as JPEG": lambda image: saved(image, "jpeg", quality=60)}
+    for scale in (0.5, 0.75, 1.5):
+        copies[f"at {scale} of the size"] = lambda image, scale=scale: saved(
+            ImageOps.scale(image, scale)
+        )
+    for name, copy in copies.items():
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Database(f"{folder}/twins.db", create=True) as database,
+        ):
+            contents = [own for image in images for own in (saved(image), copy(image))]
+            pictures = [read_picture(f"{n}", io.BytesIO(own)) for n, own in enumerate(contents)]
+            ids = stock(database, pictures, list(map(CHECKER.judge, read(contents))))
+            find_twins(database)
+            with database.read() as connection:
+                shapes = dict(connection.execute(select(glyphs.c.id, glyphs.c.shape)).all())
+        report(
+            f"Found again {name}",
+            [shapes[a] == shapes[b] for a, b in zip(ids[::2], ids[1::2], strict=True)],
+        )
+    near = defaultdict(list)
+    for ink, reading in zip(inks, read([row["content"] for row in cbeta()]), strict=True):
+        for candidate in reading.unicode:
+            near[candidate.char].append(ink)
+    pairs = {(id(a), id(b)): (a, b) for own in near.values() for a, b in combinations(own, 2)}
+    report(
+        "Different scans with a candidate in common, taken for twins",
+        [same_shape(*own) for own in pairs.values()],
+    )
+    fonts, chars = composer().fonts, random.Random(0).sample(unified_ideographs()[:70_000], 1000)
+    readings = read([png(fonts.ink(char)) for char in chars])
+    alike = [
+        (char, own.char)
+        for char, reading in zip(chars, readings, strict=True)
+        for own in reading.unicode[:3]
+        if own.char != char
+    ]
+    for size in (24, 48):
+        drawn = [[crop_ink(framed(fonts.ink(char), size)) for char in pair] for pair in alike]
+        mistaken = [same_shape(*own) for own in drawn]
+        report(f"Nearest characters in one font at {size} px, taken for twins", mistaken)
+        print(*map("".join, compress(alike, mistaken)))
+
+
+if __name__ == "__main__":
+    for measure in (drawing, swaps, standard, tracing, twins):
+        if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            measure()

@@ -1,0 +1,66 @@
+"""Write outlines as a TrueType font. The same input gives the same bytes."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.cu2quPen import Cu2QuPen
+from fontTools.pens.recordingPen import replayRecording
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+
+from crosscheck.errors import GaijiError
+from workbench.display.outlines import ASCENT, EM, Outline
+
+Flavour = Literal["woff", "woff2"] | None
+_MOST = 0xFFFE
+_MADE = 0x7C25B080
+"""1970, as fonts count time."""
+
+
+def font_file(outlines: Mapping[str, Outline], family: str, flavour: Flavour) -> bytes:
+    """`outlines` are by character or variation sequence. A sequence needs its character there too."""
+    names = {".notdef": Outline("M100 0V760H900V0Z M150 50H850V710H150Z")}
+    cmap, sequences = {}, []
+    for text in sorted(outlines):
+        names[name := "_".join(f"u{ord(char):05X}" for char in text)] = outlines[text]
+        if text[1:]:
+            sequences.append((ord(text[0]), ord(text[1]), name))
+        else:
+            cmap[ord(text)] = name
+    if len(outlines) > _MOST:
+        raise GaijiError(f"a font holds at most {_MOST:,} glyphs")
+    glyphs = {name: _glyph(outline) for name, outline in names.items()}
+    builder = FontBuilder(EM, isTTF=True)
+    builder.updateHead(created=_MADE, modified=_MADE)
+    builder.font.recalcTimestamp = False
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap(cmap, sequences or None)
+    builder.setupGlyf(glyphs)
+    builder.setupHorizontalMetrics(
+        {name: (names[name].advance, getattr(glyph, "xMin", 0)) for name, glyph in glyphs.items()}
+    )
+    builder.setupHorizontalHeader(ascent=ASCENT, descent=ASCENT - EM)
+    # Windows installs no font that lacks any of these.
+    builder.setupNameTable(
+        dict.fromkeys(("familyName", "fullName", "uniqueFontIdentifier"), family)
+        | {"styleName": "Regular", "psName": family.replace(" ", ""), "version": "Version 1.000"}
+    )
+    builder.setupOS2(
+        sTypoAscender=ASCENT,
+        sTypoDescender=ASCENT - EM,
+        usWinAscent=ASCENT,
+        usWinDescent=EM - ASCENT,
+        fsType=0,
+    )
+    builder.setupPost(keepGlyphNames=False)
+    builder.font.flavor = flavour
+    builder.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def _glyph(outline: Outline) -> Any:
+    replayRecording(outline.strokes(), Cu2QuPen(pen := TTGlyphPen(None), 1.0))
+    return pen.glyph()

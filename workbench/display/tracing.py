@@ -1,0 +1,52 @@
+"""Trace a glyph's image into an outline that sits well in a line of Han text."""
+
+from __future__ import annotations
+
+import re
+from xml.etree import ElementTree
+
+import vtracer
+from fontTools.pens.reverseContourPen import ReverseContourPen
+from fontTools.pens.transformPen import TransformPen
+from fontTools.svgLib.path import parse_path
+from PIL import Image, ImageOps
+
+from models.images import open_image
+from models.normalise import BadGlyph, crop_ink
+from workbench.display.drawing import png
+from workbench.display.outlines import ASCENT, EM, Outline, path_pen
+
+FAMILY = "Gaiji Private"
+"""The name of the font of private-use glyphs, where it is a file of its own."""
+_FACE = 0.88 * EM
+_PIXELS = 320
+_INK_BELOW = 160
+"""Above the middle grey, or the thin strokes of a small image would break."""
+_BORDER = 2
+_WIDE = (1.4, 5)
+"""Between these proportions an image is a label that takes more than a square. Past them, it is 一."""
+
+
+def trace(content: bytes) -> Outline | None:
+    """None if the image is unreadable."""
+    try:
+        ink = crop_ink(image := open_image(content))
+    except BadGlyph:
+        return None
+    is_wide = _WIDE[0] < min(image.width / image.height, ink.width / ink.height) < _WIDE[1]
+    # A dot in a large frame stays small.
+    unit = _FACE / max(ink.height if is_wide else max(ink.size), min(image.size) / 2)
+    advance = round(EM - _FACE + ink.width * unit) if is_wide else EM
+    padded = ImageOps.expand(ink, _BORDER, 255)
+    size = [max(1, round(side * _PIXELS / max(ink.size))) for side in padded.size]
+    large = padded.resize((size[0], size[1]), Image.Resampling.BICUBIC)
+    across, down = (unit * side / pixels for side, pixels in zip(padded.size, size, strict=True))
+    left, top = (advance - padded.width * unit) / 2, ASCENT - (EM - padded.height * unit) / 2
+    pen = path_pen()
+    placed = TransformPen(ReverseContourPen(pen), (across, 0, 0, -down, left, top))
+    solid = png(large.point(lambda level: 255 * (level >= _INK_BELOW)))
+    traced = vtracer.convert_raw_image_to_svg(solid, "png", "binary", filter_speckle=2)
+    for shape in ElementTree.fromstring(traced):
+        x, y = map(float, re.findall(r"-?[\d.]+", shape.attrib["transform"]))
+        parse_path(shape.attrib["d"], TransformPen(placed, (1, 0, 0, 1, x, y)))
+    return Outline(path, advance) if (path := pen.getCommands()) else None
