@@ -1,4 +1,4 @@
-"""Draw the demo's glyphs from open fonts, and a small font of the characters suggested for them.
+"""Draw the demo's glyphs and book from open fonts, and a small font of the characters suggested for them.
 
 python data/make_demo.py
 """
@@ -12,9 +12,18 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageFont, ImageOps
 
+from crosscheck import parse
+from crosscheck.result import Verdict
+from crosscheck.standard import standard_forms
+from crosscheck.unicode import characters
+from crosscheck.variants import sequences
 from models.render import SYSTEM_FOLDERS, draw
+from workbench.checking.alternatives import Alternatives, places
 from workbench.checking.checker import Checker
+from workbench.display.composing import FIRST_FORMS, Composer
+from workbench.display.drawing import framed, glyph_ink, png
 from workbench.display.fonts import Fonts
+from workbench.display.tags import tag
 from workbench.display.webfont import web_font
 
 DEMO = Path(__file__).with_name("demo")
@@ -43,6 +52,16 @@ UNENCODED = {
     0xFA7C1: "⿱匆几",
 }
 NOT_HAN = ("ㄍㄨㄢˇ", "㊣", "ゑ")
+# The book's entries: a headword, a model-written sentence, and its glyph's file, shape and alt.
+# A shape that is among the loose images is that image at another size. The others are drawn anew.
+ENTRIES = (
+    ("ほっけ", "{}は北の海の魚。", "hokke", "𩸽", ""),
+    ("よしだ", "{}田は姓の一つ。", "yoshi", "𠮷", ""),
+    ("鯖", "看板に{}と書いた例がある。", "saba", "⿰青魚", "鯖"),
+    ("かつしか", "{}飾は地名。", "katsu", "葛\U000e0100", ""),
+    ("玉", "{}は人名に見える字。", "tama", "⿰王魚", ""),
+    ("しるし", "{}は正しいことを示す記号。", "mark", "㊣", ""),
+)
 
 
 def installed(name: str) -> Path:
@@ -68,6 +87,38 @@ def image_file(font: str, size: int, kind: str, text: str) -> tuple[str, bytes]:
     return kind, out.getvalue()
 
 
+def write_book(loose: dict[str, bytes], composer: Composer) -> list[bytes]:
+    """Returns its images."""
+    (folder := DEMO / "book").mkdir(exist_ok=True)
+    lines, images = (
+        ['<!DOCTYPE html>\n<html lang="ja"><meta charset="utf-8"><title>見本</title>'],
+        [],
+    )
+    for headword, sentence, name, shape, alt in ENTRIES:
+        ink = glyph_ink(loose[shape]) if shape in loose else composer.ink(shape)
+        assert ink, shape
+        images.append(png(framed(ink, 64)))
+        (folder / f"{name}.png").write_bytes(images[-1])
+        image = tag("img.gaiji", src=f"{name}.png", alt=alt, style="height:1em")
+        lines.append(f"<h2>{headword}</h2><p>{sentence.format(image)}</p>")
+    (folder / "book.html").write_text("\n".join(lines) + "\n</html>\n", "utf-8")
+    return images
+
+
+def shown_for(content: bytes, checker: Checker, alternatives: Alternatives) -> str:
+    """Text with every character that the pages show of a glyph, short of the form's search."""
+    checked = checker.judge(checker.pair.read([content])[0])
+    reading, suggestions = checked.reading, checked.result.suggestions
+    shown = [reading, checked.result, checked.components, standard_forms(reading, suggestions)]
+    trees = [checker.dictionary.plain(parse(own.ids)) for own in suggestions if own.ids]
+    for tree in trees[: checked.result.verdict != Verdict.AGREE]:
+        for place in places(tree):
+            for new in alternatives.of(content, reading, tree, place):
+                shown += [new, checker.dictionary.lookup(str(tree.swapped(place, new)))]
+    forms = (form for own in suggestions[:1] for form in sequences(own.char))
+    return "".join(map(str, (*shown, *trees, *forms)))
+
+
 def main() -> None:
     glyphs = [
         (image_file(font, size, kind, char), char, "")
@@ -86,13 +137,15 @@ def main() -> None:
     (DEMO / "truth.tsv").write_text("\n".join(truth) + "\n", "utf-8")
 
     checker = Checker()
-    shown = ""
-    for checked in map(checker.judge, checker.pair.read([content for (_, content), *_ in glyphs])):
-        shown += f"{checked.reading}{checked.result}{checked.components}"
     fonts = Fonts(installed(name) for name in ("HanaMinA.ttf", "HanaMinB.ttf"))
-    (DEMO / "characters.woff").write_bytes(
-        web_font(fonts, (char for char in shown if char > "\u2e7f"))
-    )
+    labels = [char or ids for _, char, ids in glyphs[: -len(NOT_HAN) - 1]] + [*NOT_HAN, " "]
+    loose = dict(zip(labels, (content for (_, content), *_ in glyphs), strict=True))
+    contents = [*loose.values(), *write_book(loose, Composer(fonts, checker.dictionary))]
+    alternatives = Alternatives(checker)
+    shown = "".join(shown_for(content, checker, alternatives) for content in contents)
+    shown += (DEMO / "book/book.html").read_text("utf-8") + str(FIRST_FORMS)
+    wanted = (char for char in characters(shown) if char > "\u2e7f")
+    (DEMO / "characters.woff").write_bytes(web_font(fonts, wanted))
 
 
 if __name__ == "__main__":

@@ -86,14 +86,16 @@ def demo(
     fonts: Sequence[Path],
     checker: Checker,
 ) -> None:
-    """Check the bundled glyphs, then open the review queue."""
+    """Check the bundled glyphs and a small book, then open the review queue."""
     from crosscheck.files import bundled
     from workbench.review.access import Access
+    from workbench.sources import open_source
     from workbench.sources.folder import Folder
 
     glyphs = bundled("workbench", "data/demo")
     (source := Folder(glyphs / "images")).name = "demo"
-    run_check([source], db, checker)
+    (book := open_source(glyphs / "book/book.html")).name = "demo book"
+    run_check([source, book], db, checker)
     _serve(
         db, checker, [*fonts, glyphs / "characters.woff"], Access(editor=editor), port, no_browser
     )

@@ -22,7 +22,7 @@ from workbench.display.drawing import svg_ink
 from workbench.display.figures import Figure
 from workbench.display.fonts import Fonts
 
-_FIRST_FORMS = (
+FIRST_FORMS = (
     {"金": "釒", "糸": "糹", "王": "𤣩", "言": "訁", "牛": "牜", "足": "𧾷", "食": "飠"},
     {"竹": "𥫗", "人": "𠆢", "雨": "⻗"},
 )
@@ -75,7 +75,7 @@ class Composer:
         parts = [self._figure(child, depth) for child in tree.children]
         if operator in RUNS:
             axis = int(RUNS[operator] == "⿱")
-            parts[0] = self._from_font(_FIRST_FORMS[axis].get(parts[0].char, "")) or parts[0]
+            parts[0] = self._from_font(FIRST_FORMS[axis].get(parts[0].char, "")) or parts[0]
             return layout.run(axis, parts)
         if operator in layout.ROOMS:
             return layout.enclose(operator, *parts)

@@ -109,8 +109,9 @@ class Desk:
     def next_page(self) -> None:
         self._turn_page([], self.page[-1].id if self.page else None)
 
-    def open_form(self, card: Card, status: Status) -> None:
-        self.draft = Draft(self.services.dictionary, card, status, self.comments.get(card.id, ""))
+    def open_form(self, card: Card, status: Status, standard: str) -> None:
+        comment = self.comments.get(card.id, "")
+        self.draft = Draft(self.services.dictionary, card, status, standard, comment)
         self.choices.values.update(status=status, scope=EVERYWHERE)
         self.turn += 1
 

@@ -25,11 +25,14 @@ from workbench.review.offers import first_ids
 class Draft:
     """It belongs to one opening of the form on one glyph, and so do its widgets."""
 
-    def __init__(self, dictionary: Dictionary, card: Card, status: Status, comment: str) -> None:
+    def __init__(
+        self, dictionary: Dictionary, card: Card, status: Status, standard: str, comment: str
+    ) -> None:
         """Start from the standing decision, or else from the suggestion that suits the status."""
         encoded = next((each for each in card.result.suggestions if each.char), None)
         ids = encoded.ids if encoded and status == Status.EXACT else first_ids(card, dictionary)
-        start = Answer(status, encoded.char if encoded else "", ids_full=ids)
+        char = standard if status == Status.VARIANT else encoded.char if encoded else ""
+        start = Answer(status, char, ids_full=ids)
         if card.standing and card.standing.decision.answer.status == status:
             start = card.standing.decision.answer
         self._dictionary, self._id, self.status = dictionary, uuid.uuid4().hex, status

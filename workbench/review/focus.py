@@ -8,6 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 from PIL import Image
 
+from crosscheck.standard import Standard
 from crosscheck.unicode import codepoints
 from db.cards import Card, occurrences_of
 from db.queue import Filter
@@ -56,11 +57,8 @@ def focus(desk: Desk) -> None:
             elif desk.choosing:
                 choosing.row(desk, card, desk.choosing)
             else:
-                with st.container(
-                    horizontal=True, vertical_alignment="center", gap="xsmall", key="standards"
-                ):
-                    standards.keys(desk, card, suggested)
-                _keys(desk, card, offers)
+                _near(desk, card, suggested, answers)
+                _keys(desk, card, offers, suggested)
         st.html(evidence(desk, card, found))
         further = desk.choosing.answers if desk.choosing else ()
         choosing.listen(desk, card, () if desk.draft or desk.question else (*answers, *further))
@@ -159,11 +157,19 @@ def _figure(desk: Desk, card: Card, ink: Image.Image | None, offer: Offer) -> Ma
     )
 
 
-def _keys(desk: Desk, card: Card, offers: list[Offer]) -> None:
+def _near(desk: Desk, card: Card, suggested: list[Standard], answers: list[Answer]) -> None:
+    """The keys for a glyph that is close to a suggestion."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="standards"):
+        standards.keys(desk, card, suggested)
+        choosing.keys(desk, card, answers)
+
+
+def _keys(desk: Desk, card: Card, offers: list[Offer], suggested: list[Standard]) -> None:
     dictionary = desk.services.dictionary
 
     def form(name: str, key: str, status: Status) -> None:
-        button(desk, name, key, partial(desk.open_form, card, status), "form")
+        standard = next((own.char for own in suggested), "")
+        button(desk, name, key, partial(desk.open_form, card, status, standard), "form")
 
     def gather(relatives: Filter) -> None:
         desk.group = Group(relatives, tuple(o.answer for o in offers if o.scope == EVERYWHERE))
@@ -172,8 +178,6 @@ def _keys(desk: Desk, card: Card, offers: list[Offer]) -> None:
     def toggle_overlay() -> None:
         desk.overlay = not desk.overlay
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="swaps"):
-        choosing.keys(desk, card, [offer.answer for offer in offers])
     with st.container(horizontal=True, gap="xsmall", key="keys"):
         form("correct", "E", Status.EXACT)
         form("variant", "V", Status.VARIANT)
