@@ -91,7 +91,7 @@ def write_book(loose: dict[str, bytes], composer: Composer) -> list[bytes]:
     """Returns its images."""
     (folder := DEMO / "book").mkdir(exist_ok=True)
     lines, images = (
-        ['<!DOCTYPE html>\n<html lang="ja"><meta charset="utf-8"><title>見本</title>'],
+        ['<!DOCTYPE html>\n<html lang="ja"><meta charset="utf-8"><title>見本</title><body>'],
         [],
     )
     for headword, sentence, name, shape, alt in ENTRIES:

@@ -123,11 +123,15 @@ def tracing():
         font = font_file(dict(zip(chars, map(trace, contents), strict=True)), "test", None)
         face = ImageFont.truetype(io.BytesIO(font), 128)
         drawn = [png(draw(face, char)) for char in chars]
-        firsts = (
+        enlarged = [png(framed(glyph_ink(own), 128)) for own in contents]
+        first, *others = (
             [CHECKER.judge(own).result.suggestions[0] for own in read(files)]
-            for files in (contents, drawn)
+            for files in (contents, drawn, enlarged)
         )
-        report(f"{name}, read as the image is", list(map(same_suggestion, *firsts)))
+        for title, other in zip(("traced", "only resized"), others, strict=True):
+            report(
+                f"{name} {title}, read as the image is", list(map(same_suggestion, first, other))
+            )
 
 
 def same_suggestion(one, other):
@@ -174,7 +178,7 @@ def twins():
         (char, own.char)
         for char, reading in zip(chars, readings, strict=True)
         for own in reading.unicode[:3]
-        if own.char != char
+        if own.char != char and fonts.ink(own.char)
     ]
     for size in (24, 48):
         drawn = [[crop_ink(framed(fonts.ink(char), size)) for char in pair] for pair in alike]

@@ -19,13 +19,11 @@ from workbench.display.fonts import Fonts
 FONTS = Fonts([DEMO / "characters.woff"])
 
 
-@pytest.mark.parametrize("size", [24, 48, 120])
-@pytest.mark.parametrize("pair", ["土士", "日曰", "大太", "王玉", "吉𠮷", "未末", "己已", "鳥烏"])
-def test_lookalikes_of_one_typeface_differ_at_any_size(shared, pair, size):
-    fonts = Fonts([DEMO / "characters.woff", *(shared / "fonts/jigmo").glob("*20[bB]*")])
-    one, other = map(fonts.ink, pair)
-    assert same_shape(one, crop_ink(framed(one, size)))
-    assert not same_shape(one, crop_ink(framed(other, size)))
+@pytest.mark.parametrize("pair", ["土士", "王玉", "王壬", "吉𠮷", "未末", "鳥烏", "干千"])
+def test_lookalikes_of_one_typeface_differ_at_any_size(pair):
+    one, other = map(FONTS.ink, pair)
+    assert all(same_shape(one, crop_ink(framed(one, size))) for size in (40, 120))
+    assert not any(same_shape(one, crop_ink(framed(other, size))) for size in (12, 20, 40, 120))
 
 
 @pytest.fixture

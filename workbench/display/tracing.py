@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import vtracer
 from fontTools.pens.reverseContourPen import ReverseContourPen
 from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 
 from models.images import open_image
 from models.normalise import BadGlyph, crop_ink
@@ -20,8 +21,9 @@ FAMILY = "Gaiji Private"
 """The name of the font of private-use glyphs, where it is a file of its own."""
 _FACE = 0.88 * EM
 _PIXELS = 320
-_INK_BELOW = 160
-"""Above the middle grey, or the thin strokes of a small image would break."""
+_OF_NEAREST, _FAINTEST = 0.38, 45
+"""Ink has this share of the darkest level close by, so that the pale, thin strokes of a small image
+do not break, and its dense ones do not run together."""
 _BORDER = 2
 _WIDE = (1.4, 5)
 """Between these proportions an image is a label that takes more than a square. Past them, it is 一."""
@@ -39,14 +41,21 @@ def trace(content: bytes) -> Outline | None:
     advance = round(EM - _FACE + ink.width * unit) if is_wide else EM
     padded = ImageOps.expand(ink, _BORDER, 255)
     size = [max(1, round(side * _PIXELS / max(ink.size))) for side in padded.size]
-    large = padded.resize((size[0], size[1]), Image.Resampling.BICUBIC)
     across, down = (unit * side / pixels for side, pixels in zip(padded.size, size, strict=True))
     left, top = (advance - padded.width * unit) / 2, ASCENT - (EM - padded.height * unit) / 2
     pen = path_pen()
     placed = TransformPen(ReverseContourPen(pen), (across, 0, 0, -down, left, top))
-    solid = png(large.point(lambda level: 255 * (level >= _INK_BELOW)))
+    solid = png(_solid(padded, (size[0], size[1])))
     traced = vtracer.convert_raw_image_to_svg(solid, "png", "binary", filter_speckle=2)
     for shape in ElementTree.fromstring(traced):
         x, y = map(float, re.findall(r"-?[\d.]+", shape.attrib["transform"]))
         parse_path(shape.attrib["d"], TransformPen(placed, (1, 0, 0, 1, x, y)))
     return Outline(path, advance) if (path := pen.getCommands()) else None
+
+
+def _solid(ink: Image.Image, size: tuple[int, int]) -> Image.Image:
+    own, nearest = (
+        255.0 - np.asarray(image.resize(size, Image.Resampling.BICUBIC))
+        for image in (ink, ink.filter(ImageFilter.MinFilter(3)))
+    )
+    return Image.fromarray(own < np.maximum(_OF_NEAREST * nearest, _FAINTEST)).convert("L")
