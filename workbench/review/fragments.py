@@ -85,7 +85,9 @@ def links(char: str) -> Markup:
 
 def tree(desk: Desk, root: Branch) -> Markup:
     def branch(part: Branch) -> Markup:
-        label, differs = [plain_token(part.token)], part.differs
+        # What was opened is whole: a character, or an IDS that the dictionary spells otherwise.
+        label = [plain(desk, part.token) if part.opened else plain_token(part.token)]
+        differs = part.differs
         while part.opened:  # A character and its operator share a node.
             part = part.parts[0]
             label += [plain_token(part.token)] if part.parts or "#" not in part.token else []
