@@ -95,10 +95,16 @@ def swaps():
         )
         return min(ranks, default=math.inf)
 
-    ranks = [rank(*pair) for pair in checked([r for r in cbeta() if r["ids"] and not r["char"]])]
-    report("A suggestion", [own == 0 for own in ranks])
-    for most in (5, 10, OFFERED):
-        report(f"Or among the first {most} for one part", [own <= most for own in ranks])
+    rows = [row for row in cbeta() if row["ids"] and not row["char"]]
+    ranks = [rank(*pair) for pair in checked(rows)]
+    # CBETA's table lags behind Unicode, so some of its compositions describe a character.
+    still = [own for own, row in zip(ranks, rows, strict=True) if not dictionary.lookup(row["ids"])]
+    for title, found in (("All", ranks), ("Describing no character", still)):
+        report(f"{title}: a suggestion", [own == 0 for own in found])
+        for most in (10, OFFERED):
+            report(
+                f"{title}: or among the first {most} for one part", [own <= most for own in found]
+            )
 
 
 def standard():
