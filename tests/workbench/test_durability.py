@@ -105,7 +105,9 @@ def assert_one_sentence(ran, cause):
     assert cause in ran.stderr.splitlines()[-1]
 
 
-@pytest.mark.parametrize("name", [name for name in FORMATS if name != "ebwin"])
+@pytest.mark.parametrize(
+    "name", [name for name in FORMATS if name not in ("ebwin", "ttf", "woff2")]
+)
 def test_running_out_of_room_spoils_no_earlier_export(gaiji, name):
     with Database("gaiji.db", create=True) as database:
         stock(database, [picture(f"{n}.png", n) for n in range(300)])

@@ -1,11 +1,13 @@
 """Each export format, and the way back in."""
 
 import csv
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 import openpyxl
 import pytest
+from fontTools.ttLib import TTFont
 
 from db.cards import occurrences_of
 from db.database import Database
@@ -134,7 +136,8 @@ def test_the_proof_sheet_stands_alone_and_shows_markup_as_text(gaiji):
     page = Path("out.html").read_text("utf-8")
     assert "&lt;script&gt;alert(1)" in page
     assert "<script" not in page
-    assert page.count("<img") == page.count('src="data:image/png') == 9
+    assert page.count("<img") == page.count('src="data:image/png') == 11
+    assert re.findall('alt="(⿰.*?)"', page) == ["⿰士士", "⿰甲魚"]
     assert "data:font/woff" in page
 
 
@@ -188,6 +191,7 @@ def test_with_nothing_verified_each_format_is_valid_and_empty(gaiji, name):
         "csv": lambda: len(Path("out").read_text("utf-8").splitlines()) == 1,
         "xlsx": lambda: b"<sheetData>" in read_zip("out")["xl/worksheets/sheet1.xml"],
         "tei": lambda: ElementTree.parse("out").find(f".//{TEI}charDecl") is None,
+        **dict.fromkeys(("ttf", "woff2"), lambda: TTFont("out").getGlyphOrder() == [".notdef"]),
         "html": lambda: "<td" not in Path("out").read_text("utf-8"),
     }
     assert readers.get(name, lambda: Path("out").read_bytes() == b"")()

@@ -143,12 +143,6 @@ def test_the_font_alone_passes_the_sanitiser_and_reads_as_its_images(page, suffi
     assert Path(f"again.{suffix}").read_bytes() == Path(name).read_bytes()
 
 
-def test_there_is_no_font_without_a_glyph_that_needs_one(book):
-    give(1, "明")
-    assert "no verified glyph needs" in book("export", "-o", "private.ttf", code=1).err
-    assert not Path("private.ttf").exists()
-
-
 def test_a_character_outlives_its_decision_and_is_never_reused(book):
     give(1, UNENCODED)
     first, _ = written(book)

@@ -53,7 +53,7 @@ def test_the_demo_fits_the_window_and_stays_on_loopback(gaiji, browser):
             ) == [True, True]
         assert editor.page.locator(".tree").count() == 2
         assert editor.page.locator("a[href^='https://zi.tools/zi/']").count() >= 1
-        assert all(url.startswith((server.url, "data:")) for url in requests)
+        assert all(url.startswith((server.url, f"blob:{server.url}", "data:")) for url in requests)
         editor.page.close()
     assert Path("gaiji-demo.db").exists()
 
@@ -181,7 +181,7 @@ def test_users_text_stays_text_and_a_decision_can_be_for_one_occurrence(gaiji, r
     editor.press("Control+Enter")
     editor.sees("(one occurrence)")
     assert editor.page.locator(".evidence").inner_text().count(evil) == 9
-    assert editor.page.locator("img:not([src^='data:']), strong").count() == 0
+    assert editor.page.locator("img:not([src^='data:']), strong:text('c')").count() == 0
     (row,) = gaiji.rows().values()
     assert (row["char"], {place: own["char"] for place, own in row["exceptions"].items()}) == (
         "日",
@@ -280,12 +280,15 @@ def test_rare_characters_show_in_a_browser_with_no_font_for_them(gaiji, shared, 
         editor.page.close()
 
 
-def test_a_character_that_no_font_has_shows_its_code_point_and_ids(gaiji, review):
+def test_a_character_that_no_font_has_is_drawn_from_its_parts_or_shows_its_ids(gaiji, review):
     with Database("gaiji.db", create=True) as database:
-        stock(database, [picture("1.png", 1)], [result(char="\U0003d000", ids="⿰王魚")])
+        found = [result(char="\U0003d000", ids=ids) for ids in ("⿰王？", "⿰王魚")]
+        stock(database, [picture("1.png", 1), picture("2.png", 2)], found)
     editor = review()
     editor.sees("No font has this character")
-    assert editor.page.locator(".tile.words").inner_text().split() == ["⿰王魚", "U+3D000"]
+    assert editor.page.locator(".tile.composed").get_attribute("alt") == "⿰王魚"
+    editor.press("ArrowRight")
+    assert editor.page.locator(".tile.words").inner_text().split() == ["⿰王？", "U+3D000"]
 
 
 def test_the_language_follows_the_browser(gaiji, review):

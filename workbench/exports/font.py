@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from crosscheck.errors import GaijiError
 from crosscheck.unicode import private_char
 from db.database import Database
 from db.private import every_private, give
@@ -53,6 +52,5 @@ def _write(rows: Iterable[ExportRow], path: Path, database: Database, flavour: F
         log.warning("%s is left out, as it cannot be traced", file)
     give(database, {sha256: private_char(file) for sha256, file in files.items() if traced(sha256)})
     given = every_private(database)
-    if not (outlines := {char: own for char, sha256 in given.items() if (own := traced(sha256))}):
-        raise GaijiError("no verified glyph needs a private-use character, so there is no font")
+    outlines = {char: own for char, sha256 in given.items() if (own := traced(sha256))}
     path.write_bytes(font_file(outlines, FAMILY, flavour))

@@ -114,7 +114,7 @@ def _headline(desk: Desk, card: Card) -> Markup:
 def _comparison(desk: Desk, ink: Image.Image | None, offers: list[Offer]) -> Markup:
     answer = next((o.answer for o in offers if o.answer.char or o.answer.ids), None)
     if not (ink and answer and (drawn := desk.services.composer.answer_ink(answer))):
-        return tag("figure", tag("figcaption", desk.say("focus.no_font") if answer else ""))
+        return tag("figure")
     char = legible(
         desk, answer.char if answer.status == Status.EXACT else answer.ids or answer.char, False
     )
@@ -142,6 +142,8 @@ def _figure(desk: Desk, card: Card, ink: Image.Image | None, offer: Offer) -> Ma
         links(answer.char) if answer.char else tag("span", "\xa0"),
     )
     remarks = []
+    if answer.char and not desk.services.fonts.file_for(answer.char):
+        remarks.append(tag("span.warn", hint := desk.say("focus.no_font"), title=hint))
     if answer.standard_form:
         remarks.append(
             tag("span", legible(desk, desk.say("focus.standard", char=answer.standard_form)))

@@ -60,12 +60,10 @@ def answer_tile(desk: Desk, answer: Answer, size: int) -> Markup:
         is_own = ink is composer.fonts.ink(answer.char)
         return picture(framed(ink, size), answer.char if is_own else answer.ids, not is_own)
     note = tag("small", codepoints(answer.char) or desk.say(f"status.{answer.status}"))
-    hint = desk.say("focus.no_font") if answer.char else ""
     return tag(
         "div.tile.words",
         tag("span", legible(desk, answer.ids or answer.text, not answer.ids)),
         note,
-        title=hint,
     )
 
 
