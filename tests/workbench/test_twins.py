@@ -81,6 +81,7 @@ def test_the_grid_approves_them_together(two_books, review):
     editor.view("Home")
     editor.click("Approve 3 of a decided shape")
     assert list(editor.cells.values()) == [True] * 3
+    editor.sees("Same shape: Unencoded, read as 漁")
     editor.press("a")
     editor.sees("Saved 3")
     found = decided(two_books, "char", "standard", "editor")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -163,19 +163,26 @@ def _shared_answer(desk: Desk, group: Group) -> Answer | None:
     return chosen
 
 
+def _brief(desk: Desk, answer: Answer) -> str:
+    """A bare character means an exact one, so that a variant cannot be mistaken for it."""
+    if answer.status == Status.EXACT and not answer.standard:
+        return answer.char
+    return desk.say.phrase(replace(answer, ids=""))
+
+
 def _drawn(desk: Desk, cell: _Cell, file: str) -> Markup:
     card, answer, say = cell.card, cell.answer, desk.say
     tiles = [glyph_tile(desk, glyph_ink(card.content), _SIZE)]
     tiles += [answer_tile(desk, answer, _SIZE)] if answer else []
     caption = say(f"verdict.{card.result.verdict}") + f" {percent(card.result.confidence)}"
     if answer and answer.key in (twin.answer.key for twin in card.twins):
-        caption = f"{say('focus.twin')} {answer.standard_form}"
+        caption = f"{say('focus.twin')} {_brief(desk, answer)}"
     if standing := card.standing:
         caption = " / ".join(
             say(
                 "focus.decided",
                 editor=given.editor,
-                answer=given.answer.char or say.phrase(given.answer),
+                answer=_brief(desk, given.answer),
             )
             for given in (standing.decision, *standing.opposed)
         )
