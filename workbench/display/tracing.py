@@ -20,8 +20,9 @@ from workbench.display.outlines import ASCENT, EM, Outline, path_pen
 FAMILY = "Gaiji Private"
 """The name of the font of private-use glyphs, where it is a file of its own."""
 _FACE = 0.88 * EM
-_PIXELS = 320
-_OF_NEAREST, _FAINTEST = 0.38, 45
+_PIXELS = 640
+"""At this size polygons look smooth, and they take a quarter of the bytes that curves do."""
+_OF_NEAREST, _FAINTEST = 0.42, 45
 """Ink has this share of the darkest level close by, so that the pale, thin strokes of a small image
 do not break, and its dense ones do not run together."""
 _BORDER = 2
@@ -46,7 +47,9 @@ def trace(content: bytes) -> Outline | None:
     pen = path_pen()
     placed = TransformPen(ReverseContourPen(pen), (across, 0, 0, -down, left, top))
     solid = png(_solid(padded, (size[0], size[1])))
-    traced = vtracer.convert_raw_image_to_svg(solid, "png", "binary", filter_speckle=2)
+    traced = vtracer.convert_raw_image_to_svg(
+        solid, "png", "binary", mode="polygon", filter_speckle=4
+    )
     for shape in ElementTree.fromstring(traced):
         x, y = map(float, re.findall(r"-?[\d.]+", shape.attrib["transform"]))
         parse_path(shape.attrib["d"], TransformPen(placed, (1, 0, 0, 1, x, y)))
