@@ -47,7 +47,7 @@ def give(
         for sha256, own in wanted.items():
             usable = [char for char in had[sha256] if char in own or char not in in_use]
             if usable := usable or [char for char in own if char not in owners]:
-                found[sha256] = usable[0]
+                found[sha256], owners[usable[0]] = usable[0], sha256
         lacking = sorted(wanted.keys() - found.keys())
         free = (char for char in _run_for(lacking) if char not in owners and char not in in_use)
         found |= zip(lacking, free, strict=False)

@@ -216,6 +216,20 @@ def test_a_font_keeps_its_own_characters_unless_another_has_them(gaiji):
     assert chars_of(next(Path("out").glob("two-*.ttf")).read_bytes()) == {two[1]}
 
 
+def test_two_fonts_with_one_code_point_are_exported_together(gaiji):
+    for name, label in (("one", "⿰王魚"), ("two", "⿰王委")):
+        outlines = {"\ue000": trace(demo_file(label).read_bytes())}
+        Path(f"{name}.ttf").write_bytes(font_file(outlines, name, None))
+    Path("t.csv").write_text(
+        "source,file,standard\none.ttf,U+E000,漁\ntwo.ttf,U+E000,瑞\n", "utf-8"
+    )
+    gaiji("check", "one.ttf", "two.ttf")
+    gaiji("import", "t.csv")
+    gaiji("export", "-o", "out/both.ttf")
+    first, second = sorted(chars_of(Path("out/both.ttf").read_bytes()))
+    assert (first, second >= "\U000f0000") == ("\ue000", True)
+
+
 def test_an_unreadable_image_stays_and_is_named(page):
     Path("g/new.png").write_bytes(saved(Image.new("L", (40, 40), 255)))
     settled(page, "in.html")
