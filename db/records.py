@@ -126,11 +126,6 @@ class Answer:
         return self.char if self.status == Status.VARIANT else self.standard
 
     @property
-    def lacks_text(self) -> bool:
-        """Whether it verifies a glyph that only a private-use character can stand for."""
-        return self.status in VERIFIED and self.status != Status.EXACT and not self.text
-
-    @property
     def substance(self) -> tuple[str, ...]:
         """What two editors must both say in order to concur. An exact character implies its IDS."""
         ids = (

@@ -53,9 +53,7 @@ glyphs = Table(
     Column("waiting", Boolean, nullable=False, default=False),
     Column("held_by", Text),
     Column("held_until", Double),
-    Column(
-        "shape", Integer, index=True
-    ),  # the first glyph that looks the same; NULL until compared
+    Column("shape", Integer, index=True),  # the first glyph of its shape; NULL until compared
     Index(None, "waiting", "confidence", "id"),
     Index(None, "waiting", "uses", "id"),
     Index(None, "verdict", "status", "state", "waiting", "uses"),

@@ -1,11 +1,17 @@
 """Build small dictionaries in each format, and read MDX back without the library that wrote it."""
 
+import base64
+import io
 import json
+import re
+import shutil
 import struct
+import subprocess
 import zipfile
 import zlib
 from pathlib import Path
 
+from fontTools.ttLib import TTFont
 from mdict_utils.base.writemdict import MDictWriter
 
 
@@ -143,3 +149,17 @@ def write_yomitan(path, banks, images, **style):
     members = {"index.json": json.dumps({"title": "Terms", "format": 3, "revision": "1"})}
     members |= {f"term_bank_{n}.json": json.dumps(bank, **style) for n, bank in enumerate(banks, 1)}
     return write_zip(path, members | images)
+
+
+def assert_valid_epub(path):
+    command = ["java", "-jar", Path(shutil.which("epubcheck")).resolve(), path]
+    checked = subprocess.run(command, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+def chars_of(font):
+    return set(map(chr, TTFont(io.BytesIO(font)).getBestCmap()))
+
+
+def embedded_characters(css):
+    return chars_of(base64.b64decode(re.search('font/woff;base64,([^"]*)', css)[1]))

@@ -63,7 +63,7 @@ def drawing():
 
 @cache
 def cbeta():
-    """Each row of its truth, with the image and what the models make of it."""
+    """Each row of its truth, with its image."""
     rows = read_tsv(SHARED / "corpora/cbeta/truth.tsv")
     return [
         row | {"content": (SHARED / "corpora/cbeta/images" / row["file"]).read_bytes()}

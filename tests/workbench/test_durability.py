@@ -17,9 +17,9 @@ from db.database import Database
 from db.decisions import decide, history
 from db.progress import progress
 from db.queue import Filter
-from db.records import Decision
+from db.records import Answer, Decision, Status
 from tests import soak
-from tests.support import DEMO, GAIJI, exact, picture, stock
+from tests.support import DEMO, GAIJI, exact, picture, settle, stock
 from workbench.exports import FORMATS
 
 
@@ -117,6 +117,19 @@ def test_running_out_of_room_spoils_no_earlier_export(gaiji, name):
     )
     assert_one_sentence(ran, "File too large")
     assert Path("out").read_text() == "earlier"
+    assert not list(Path().glob(".*"))
+
+
+@pytest.mark.parametrize("name", ["ttf", "woff2"])
+def test_running_out_of_room_spoils_no_earlier_font(gaiji, name):
+    with Database("gaiji.db", create=True) as database:
+        for glyph in stock(database, [picture(f"{n}.png", n) for n in range(150)]):
+            settle(database, glyph, Answer(Status.VARIANT, "所"))
+    gaiji("export", "-o", "out", "--format", name)
+    earlier = Path("out").read_bytes()
+    ran = limited(resource.RLIMIT_FSIZE, 40_000, "export", "-o", "out", "--format", name)
+    assert_one_sentence(ran, "File too large")
+    assert Path("out").read_bytes() == earlier
     assert not list(Path().glob(".*"))
 
 

@@ -1,23 +1,29 @@
 """Private-use characters, and the font that is traced for them."""
 
-import base64
-import io
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import ots
 import pytest
-from fontTools.ttLib import TTFont
 from PIL import Image, ImageFont, ImageOps
 
 from crosscheck.unicode import PRIVATE, codepoints, private_char
 from db.records import Answer, Status
 from models.render import draw
-from tests.dictionaries import read_mdx, read_zip, term, write_epub, write_mdict, write_yomitan
+from tests.dictionaries import (
+    assert_valid_epub,
+    chars_of,
+    embedded_characters,
+    read_mdx,
+    read_zip,
+    term,
+    write_epub,
+    write_mdict,
+    write_yomitan,
+)
 from tests.pages import give, write_page
 from tests.sample import BODY, IMAGES, loose, packed, settled
 from tests.support import demo_file, saved
@@ -32,14 +38,6 @@ UNENCODED = Answer(Status.UNENCODED, "", "⿰王魚", "⿰王魚")
 def codes(gaiji, *arguments):
     rows = gaiji.rows("--include", "all", *arguments).items()
     return {Path(file).stem: private_char(row["pua"]) for file, row in rows if row["pua"]}
-
-
-def chars_of(font):
-    return set(map(chr, TTFont(io.BytesIO(font)).getBestCmap()))
-
-
-def font_in(css):
-    return base64.b64decode(re.search('font/woff;base64,([^"]*)', css)[1])
 
 
 def likeness(first, second):
@@ -74,7 +72,7 @@ def test_no_verified_glyph_stays_an_image(page):
         given[name] for name in ("variant", "new", "agreed")
     ]
     assert ("前𩸽後" in text, "&lt;a&amp;b&gt;" in text) == (True, True)
-    assert chars_of(font_in(text)) == set(given.values())
+    assert embedded_characters(text) == set(given.values())
 
 
 def test_a_browser_shows_each_glyph_at_the_size_of_the_text_beside_it(page, browser):
@@ -100,10 +98,11 @@ def test_an_epub_carries_the_font_and_stays_valid(gaiji):
     members = read_zip("out.epub")
     used = set(PRIVATE.findall(members["OPS/text/0.xhtml"].decode()))
     assert (
-        used == chars_of(font_in(list(members.values())[-1].decode())) == set(codes(gaiji).values())
+        used
+        == embedded_characters(list(members.values())[-1].decode())
+        == set(codes(gaiji).values())
     )
-    command = ["java", "-jar", Path(shutil.which("epubcheck")).resolve(), "out.epub"]
-    assert subprocess.run(command, capture_output=True).returncode == 0
+    assert_valid_epub("out.epub")
 
 
 def test_an_mdx_has_the_font_in_a_stylesheet(gaiji):
@@ -114,7 +113,7 @@ def test_an_mdx_has_the_font_in_a_stylesheet(gaiji):
     assert css.name in record.decode()
     assert (
         set(PRIVATE.findall(record.decode()))
-        == chars_of(font_in(css.read_text()))
+        == embedded_characters(css.read_text())
         == set(codes(gaiji).values())
     )
 

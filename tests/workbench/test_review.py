@@ -181,7 +181,9 @@ def test_users_text_stays_text_and_a_decision_can_be_for_one_occurrence(gaiji, r
     editor.press("Control+Enter")
     editor.sees("(one occurrence)")
     assert editor.page.locator(".evidence").inner_text().count(evil) == 9
-    assert editor.page.locator("img:not([src^='data:']), strong:text('c')").count() == 0
+    assert (
+        editor.page.locator("img:not([src^='data:']), strong:not(.st-key-standards *)").count() == 0
+    )
     (row,) = gaiji.rows().values()
     assert (row["char"], {place: own["char"] for place, own in row["exceptions"].items()}) == (
         "日",

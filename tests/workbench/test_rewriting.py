@@ -1,11 +1,8 @@
 """Dictionary in, dictionary out."""
 
-import base64
-import io
 import json
 import re
 import shutil
-import subprocess
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -19,6 +16,8 @@ from db.database import Database
 from db.mappings import mappings
 from db.records import HERE
 from tests.dictionaries import (
+    assert_valid_epub,
+    embedded_characters,
     read_mdx,
     read_zip,
     term,
@@ -157,11 +156,6 @@ def test_an_image_that_changed_since_its_check_is_left_alone(gaiji):
     assert "𩸽" not in Path("out.html").read_text("utf-8")
 
 
-def embedded_characters(css):
-    font = TTFont(io.BytesIO(base64.b64decode(re.search('base64,([^"]*)', css)[1])))
-    return set(map(chr, font.getBestCmap()))
-
-
 @pytest.mark.parametrize("font", [False, True])
 def test_epub(gaiji, font):
     if not shutil.which("epubcheck"):
@@ -185,12 +179,7 @@ def test_epub(gaiji, font):
             BODY.format("../").encode(), REWRITTEN.format("../").encode()
         )
         assert list(new.items()) == list((old | {"OPS/text/0.xhtml": page}).items())
-    checked = subprocess.run(
-        ["java", "-jar", Path(shutil.which("epubcheck")).resolve(), "out.epub"],
-        capture_output=True,
-        text=True,
-    )
-    assert checked.returncode == 0, checked.stdout + checked.stderr
+    assert_valid_epub("out.epub")
 
 
 def test_a_font_goes_with_html_and_mdx(gaiji):

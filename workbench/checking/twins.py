@@ -39,7 +39,7 @@ def find_twins(database: Database) -> None:
         shapes = {}
         for stored in sorted(results.readings(database, chunk), key=lambda own: own.glyph_id):
             glyph_id, chars = stored.glyph_id, _likely(stored.reading)
-            others = (other for char in chars for other in originals[char][::-1][:_COMPARED])
+            others = (other for char in chars for other in reversed(originals[char][-_COMPARED:]))
             shapes[glyph_id] = next((other for other in others if same(glyph_id, other)), glyph_id)
             if chars and shapes[glyph_id] == glyph_id:
                 originals[chars[0]].append(glyph_id)

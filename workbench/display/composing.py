@@ -50,11 +50,14 @@ class Composer:
         return layout.whole(self._figure(self.dictionary.plain(tree), 0)).svg()
 
     def answer_ink(self, answer: Answer) -> Image.Image | None:
-        """The shape that an answer claims: a variant's is its IDS, if it has one."""
-        own = (
-            None if answer.status == Status.VARIANT and answer.ids else self.fonts.ink(answer.char)
-        )
-        return own or self.ink(answer.ids)
+        """The shape that an answer claims."""
+        return self.char_ink(answer) or self.ink(answer.ids)
+
+    def char_ink(self, answer: Answer) -> Image.Image | None:
+        """Its character from a font, unless it is a variant whose IDS gives another shape."""
+        if answer.status == Status.VARIANT and answer.ids:
+            return None
+        return self.fonts.ink(answer.char)
 
     def _ink(self, ids: str) -> Image.Image | None:
         with suppress(IdsError, UndrawableError, BadGlyph):

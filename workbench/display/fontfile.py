@@ -43,7 +43,6 @@ def font_file(outlines: Mapping[str, Outline], family: str, flavour: Flavour) ->
         {name: (names[name].advance, getattr(glyph, "xMin", 0)) for name, glyph in glyphs.items()}
     )
     builder.setupHorizontalHeader(ascent=ASCENT, descent=ASCENT - EM)
-    # Windows installs no font that lacks any of these.
     builder.setupNameTable(
         dict.fromkeys(("familyName", "fullName", "uniqueFontIdentifier"), family)
         | {"styleName": "Regular", "psName": family.replace(" ", ""), "version": "Version 1.000"}

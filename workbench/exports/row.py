@@ -104,6 +104,7 @@ def _exception(standing: Standing | None) -> dict[str, str]:
 
 def _decided(standing: Standing) -> dict[str, str]:
     decision, unseconded = standing.decision, standing.awaits_second
+    # An exception without a standard form keeps the keys that it had in the first release.
     cells = {
         name: cell for name, cell in asdict(decision.answer).items() if cell or name != "standard"
     }

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 
 import streamlit as st
@@ -34,13 +33,10 @@ def clickable(desk: Desk, answer: Answer) -> Markup:
     if not answer.ids:
         return tag("span.ids", "\xa0")
     tree = parse(answer.ids)
+    names = _names(desk, tree)
     parts = (
-        tag(
-            "span",
-            legible(desk, token, False),
-            data_part=_name(desk, tree, n) * (n in places(tree)),
-        )
-        for n, token in enumerate(tree.tokens())
+        tag("span", legible(desk, token, False), data_part=names.get(place, ""))
+        for place, token in enumerate(tree.tokens())
     )
     return tag("span.ids", *parts, title=answer.ids_full)
 
@@ -48,7 +44,7 @@ def clickable(desk: Desk, answer: Answer) -> Markup:
 def listen(desk: Desk, card: Card, answers: Iterable[Answer]) -> None:
     """For clicks on the parts of these answers."""
     trees = [parse(answer.ids) for answer in answers if answer.ids]
-    parts = {_name(desk, tree, place): (tree, place) for tree in trees for place in places(tree)}
+    parts = {name: (tree, place) for tree in trees for place, name in _names(desk, tree).items()}
 
     def clicked() -> None:
         if part := parts.get(st.session_state.parts.get("part")):
@@ -84,14 +80,12 @@ def row(desk: Desk, card: Card, choosing: Choosing) -> None:
             st.html(tag("p.question", legible(desk, choosing.title)))
             button(desk, "cancel", "Esc", partial(desk.choose, None), "move")
         with st.container(horizontal=True, gap="xsmall", key="choices"):
-            keyed = zip_longest(choosing.answers, _ANSWER_KEYS[: len(choosing.answers)])
-            for number, (answer, key) in enumerate(keyed):
+            for number, answer in enumerate(choosing.answers):
+                key = _ANSWER_KEYS[number : number + 1]
                 with st.container(gap=None):
                     st.html(tag("figure", answer_tile(desk, answer, _SIZE), _caption(desk, answer)))
                     label, approve = desk.say("key.approve"), partial(desk.settle, card, answer)
-                    button(
-                        desk, f"choice{number}", key or "", approve, label=label, width="stretch"
-                    )
+                    button(desk, f"choice{number}", key, approve, label=label, width="stretch")
 
 
 def _caption(desk: Desk, answer: Answer) -> Markup:
@@ -101,8 +95,10 @@ def _caption(desk: Desk, answer: Answer) -> Markup:
     )
 
 
-def _name(desk: Desk, tree: Node, place: int) -> str:
-    return f"{desk.turn} {place} {tree}"
+def _names(desk: Desk, tree: Node) -> dict[int, str]:
+    """By place, what the browser reports when a part is clicked."""
+    ids = str(tree)
+    return {place: f"{desk.turn} {place} {ids}" for place in places(tree)}
 
 
 def _swap(desk: Desk, card: Card, tree: Node, place: int) -> None:

@@ -148,7 +148,7 @@ def _figure(desk: Desk, card: Card, ink: Image.Image | None, offer: Offer) -> Ma
         remarks.append(
             tag("span", legible(desk, desk.say("focus.standard", char=answer.standard_form)))
         )
-    if offer.is_inherited and offer.given:
+    if offer.given and offer.given.glyph_id != card.id:
         remarks.append(tag("span", desk.say("focus.twin_by", editor=offer.given.editor)))
     if editors := card.rejected_by(answer):
         remarks.append(tag("span.bad", desk.say("grid.rejected", editors=", ".join(editors))))

@@ -56,9 +56,10 @@ def glyph_tile(desk: Desk, ink: Image.Image | None, size: int) -> Markup:
 def answer_tile(desk: Desk, answer: Answer, size: int) -> Markup:
     """An answer drawn as the glyph is. Where it cannot be, its code point and IDS."""
     composer = desk.services.composer
-    if ink := composer.answer_ink(answer):
-        is_own = ink is composer.fonts.ink(answer.char)
-        return picture(framed(ink, size), answer.char if is_own else answer.ids, not is_own)
+    if ink := composer.char_ink(answer):
+        return picture(framed(ink, size), answer.char)
+    if ink := composer.ink(answer.ids):
+        return picture(framed(ink, size), answer.ids, is_composed=True)
     note = tag("small", codepoints(answer.char) or desk.say(f"status.{answer.status}"))
     return tag(
         "div.tile.words",

@@ -23,9 +23,7 @@ class Offer:
     note: str
     scope: Scope = EVERYWHERE
     given: Decision | None = None
-    """Where it is an editor's answer."""
-    is_inherited: bool = False
-    """Whether that answer was for another glyph of the same shape."""
+    """Where it is an editor's answer, for this glyph or for a twin."""
 
 
 def offers_for(card: Card, dictionary: Dictionary, say: Words, editor: str) -> list[Offer]:
@@ -46,12 +44,7 @@ def offers_for(card: Card, dictionary: Dictionary, say: Words, editor: str) -> l
     if card.claim:
         put(1, Offer(answer(card.claim.char, card.claim.ids), say("focus.claim")))
     for twin in card.twins:
-        put(
-            0,
-            Offer(
-                replace(twin.answer, comment=""), say("focus.twin"), given=twin, is_inherited=True
-            ),
-        )
+        put(0, Offer(replace(twin.answer, comment=""), say("focus.twin"), given=twin))
     if standing := _at_issue(card, editor):
         for given in (*standing.opposed, standing.decision):
             if given.answer.status in VERIFIED or standing.opposed:

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
+from itertools import chain
 
 from crosscheck.errors import GaijiError
 from crosscheck.unicode import PRIVATE, private_char
 from db.database import Database
 from db.intake import known_glyphs
 from db.inventory import Inventory
-from db.private import give
 from db.records import Answer, State, Status
-from db.results import content_of
 from db.rulings import DOUBTED, rulings
 from workbench.display.fonts import Fonts
 from workbench.display.outlines import Outline
-from workbench.display.tracing import trace
 from workbench.display.webfont import outlines_for
 from workbench.rewrite.plan import Change, Options, Plan
+from workbench.rewrite.private import privatise
 from workbench.sources.base import Source
 
 
@@ -54,10 +52,22 @@ def make_plan(
     if options.embed_font and written:
         outlines = outlines_for(load_fonts(), written, warnings.append)
     if options.inexact == "pua":
-        files = {file: inventory.files[file] for (file, _), text in texts.items() if not text}
-        in_use = source.private_chars(options) | set(PRIVATE.findall(written))
-        private, traced = _private(database, files, in_use, warnings)
-        outlines |= traced
+        files = sorted(
+            {(file, inventory.files[file]) for (file, _), text in texts.items() if not text}
+        )
+        in_use = {
+            char
+            for text in chain(source.texts(options), [written])
+            for char in PRIVATE.findall(text)
+        }
+        made = privatise(database, files, in_use | set(map(private_char, places)))
+        outlines |= dict(made.values())
+        private = {file: made[sha256][0] for file, sha256 in files if sha256 in made}
+        warnings += [
+            f"{file} stays an image, as it cannot be traced"
+            for file, _ in files
+            if file not in private
+        ]
     changes = {}
     for place, (answer, state) in answers.items():
         status = state if state == State.AGREED else answer.status
@@ -75,21 +85,3 @@ def _text(answer: Answer, options: Options) -> str:
     if answer.status in (Status.EXACT, Status.NOT_HAN):
         return answer.char or answer.text
     return {"ids": answer.ids, "standard": answer.standard_form}.get(options.inexact, "")
-
-
-def _private(
-    database: Database, files: dict[str, str], in_use: set[str], warnings: list[str]
-) -> tuple[dict[str, str], dict[str, Outline]]:
-    """Each file's private-use character, and each character's outline."""
-    traced = {sha256: trace(content_of(database, sha256)) for sha256 in set(files.values())}
-    wanted: dict[str, list[str]] = defaultdict(list)
-    for file, sha256 in sorted(files.items()):
-        if traced[sha256]:
-            wanted[sha256] += private_char(file)
-        else:
-            warnings.append(f"{file} stays an image, as it cannot be traced")
-    chars = give(database, wanted, in_use)
-    return (
-        {file: chars[sha256] for file, sha256 in files.items() if sha256 in chars},
-        {chars[sha256]: outline for sha256, outline in traced.items() if outline},
-    )

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO
 
 from crosscheck.errors import GaijiError
-from crosscheck.unicode import PRIVATE
 from db.records import Picture, Use
 from models.images import MAX_BYTES
 from workbench.rewrite.plan import Options, Plan
@@ -63,10 +62,6 @@ class Source(ABC):
     def texts(self, options: Options) -> Iterator[str]:
         """All of the text that a rewrite copies."""
         raise self._no_text()
-
-    def private_chars(self, options: Options) -> set[str]:
-        """The private-use characters that already have a meaning in the book."""
-        return {char for text in self.texts(options) for char in PRIVATE.findall(text)}
 
     def rewrite(self, output: Path, plan: Plan) -> Report:
         """Write a copy with the plan's changes."""

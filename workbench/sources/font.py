@@ -12,7 +12,7 @@ from fontTools.ttLib import TTFont
 from PIL import ImageFont
 
 from crosscheck.errors import GaijiError
-from crosscheck.unicode import PRIVATE, codepoints, private_char
+from crosscheck.unicode import PRIVATE, codepoints
 from db.records import Picture, Use
 from models.render import draw
 from workbench.display.drawing import png
@@ -55,9 +55,6 @@ class Font(Source):
 
     def texts(self, options: Options) -> Iterator[str]:
         yield self._text(options)
-
-    def private_chars(self, options: Options) -> set[str]:
-        return super().private_chars(options) | {private_char(own.file) for own in self.pictures()}
 
     def rewrite(self, output: Path, plan: Plan) -> Report:
         report, encoding = Report(), self.encoding or "utf-8"

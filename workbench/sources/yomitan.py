@@ -46,13 +46,16 @@ class Yomitan(Zipped):
         return ((name, references) for name, _, references in self._banks())
 
     def texts(self, options: Options) -> Iterator[str]:
-        for document in (document for _, document, _ in self._banks()):
-            entries, _ = json.JSONDecoder().raw_decode(document.text, document.text.index("["))
+        for _, document in self._documents():
+            entries = json.JSONDecoder().raw_decode(document.text, document.text.index("["))[0]
             yield json.dumps(entries, ensure_ascii=False)  # Without escapes such as \ue000.
 
-    def _banks(self) -> Iterator[tuple[str, Document, list[Reference]]]:
+    def _documents(self) -> Iterator[tuple[str, Document]]:
         for name in filter(BANK.fullmatch, self.archive.members):
-            document = Document(self.archive.read(name), "utf-8")
+            yield name, Document(self.archive.read(name), "utf-8")
+
+    def _banks(self) -> Iterator[tuple[str, Document, list[Reference]]]:
+        for name, document in self._documents():
             try:
                 yield name, document, list(_references(document.text))
             except (ValueError, RecursionError) as error:
