@@ -1,5 +1,6 @@
 """The real review server, and an editor who drives it in Chromium."""
 
+import re
 import shutil
 import subprocess
 import time
@@ -97,7 +98,8 @@ class Editor:
         self.page.keyboard.press(key)
 
     def sees(self, text):
-        self.page.get_by_text(text).first.wait_for()
+        # Given a string, Playwright ignores case, and would find "Saved" in "Not saved".
+        self.page.get_by_text(re.compile(re.escape(text))).first.wait_for()
 
     def view(self, name):
         self.page.get_by_role("radio", name=name).or_(
