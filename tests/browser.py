@@ -144,6 +144,8 @@ class Editor:
         self.idle()
 
     def field(self, label):
+        """Once the form has the keys, so that its opening does not move the cursor afterwards."""
+        self.page.locator("#catcher:focus").wait_for(state="detached")
         return self.page.get_by_role("textbox", name=label, exact=True)
 
     def type(self, label, text):

@@ -45,6 +45,21 @@ def test_what_is_typed_straight_after_e_lands_in_the_form(gaiji, editor):
     ]
 
 
+def test_a_field_takes_the_keys_only_once_it_has_its_text_for_them_to_replace(editor):
+    editor.look()
+    slow_computer = editor.page.context.new_cdp_session(editor.page)
+    slow_computer.send("Emulation.setCPUThrottlingRate", {"rate": 6})
+    editor.page.evaluate("""() => addEventListener("focusin", ({ target }) => {
+        if (target.ariaLabel === "Character") (window.texts ??= []).push(target.value);
+    })""")
+    for _ in range(4):
+        editor.press("e")
+        editor.field("Character").and_(editor.page.locator(":focus")).wait_for()
+        editor.press("Escape")
+        editor.field("Character").wait_for(state="detached")
+    assert editor.page.evaluate("texts") == ["明"] * 4
+
+
 @pytest.mark.parametrize(
     ("keys", "gap"), [("1" * 12, 0), ("1" * 12, 200), ("1eU+6711 did it", 150)]
 )

@@ -9,6 +9,7 @@ if (!window.gaijiKeys) {
   const FIELDS = "[class*=st-key-field-] input";
   const $ = selector => document.querySelector(selector);
   const marker = () => $("[data-run]")?.dataset;
+  const known = () => JSON.parse(decodeURIComponent(marker()?.inputs ?? "[]"));
   const kindOf = button => button.closest("[class*=st-key-press-]").className.match(/press-(\w+)/)[1];
   const buttonFor = name => $(`[class*="-${marker()?.turn}-key-${name}-"] button:enabled`);
 
@@ -56,12 +57,11 @@ if (!window.gaijiKeys) {
     if (!waiting || opening) return;
     const inputs = [...document.querySelectorAll(`${FIELDS}, .cells input`)];
     const shown = inputs.map(input => (input.type === "checkbox" ? input.checked : input.value));
-    const known = JSON.parse(decodeURIComponent(marker()?.inputs ?? "[]"));
     const button = buttonFor(waiting.name);
     if (!pending(waiting) || waiting.seen !== seen) {
       waiting = null;
       drop();
-    } else if (button && JSON.stringify(shown) === JSON.stringify(known)) {
+    } else if (button && JSON.stringify(shown) === JSON.stringify(known())) {
       waiting = null;
       send(button);
     } else setTimeout(submit, 20);
@@ -135,7 +135,8 @@ if (!window.gaijiKeys) {
     }
     if (!opening || composing || (pending(sent) && sent.run === now?.run)) return;
     const field = $(FIELDS);
-    if (!field && now?.inputs !== "%5B%5D" && pending(sent)) return; // Its code is still loading.
+    // Streamlit loads a field's code late, and draws the field before it gives it its text.
+    if (field?.value !== known()[0] && pending(sent)) return;
     opening = null;
     catcher.blur();
     typedAt = field ? typedAt : performance.now();
@@ -144,5 +145,6 @@ if (!window.gaijiKeys) {
     if (field && catcher.value) document.execCommand("insertText", false, catcher.value);
     submit();
   }
-  new MutationObserver(watch).observe(document.body, { childList: true, subtree: true });
+  const watched = { childList: true, subtree: true, attributeFilter: ["value"] };
+  new MutationObserver(watch).observe(document.body, watched);
 }
