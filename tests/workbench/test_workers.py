@@ -119,6 +119,9 @@ def test_a_second_ctrl_c_does_not_wait_for_the_workers(may_fork):
             print("stopping")
             threading.Event().wait()
 
+        # Python handles a signal that comes just as a wait begins only when that wait is woken.
+        signal.signal(signal.SIGALRM, lambda *_: None)
+        signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
         workers.ProcessPoolExecutor.shutdown = workers.ThreadPoolExecutor.shutdown = shutdown
         cli.gaiji.main = lambda **_: list(workers.in_parallel(stuck, range(9), {may_fork}))
         cli.main()
