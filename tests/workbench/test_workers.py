@@ -116,7 +116,7 @@ def test_a_second_ctrl_c_does_not_wait_for_the_workers(may_fork):
             threading.Event().wait()
 
         def shutdown(pool, **_):
-            print("stopping")
+            os.write(1, b"stopping\\n")  # In one write, which no other line can split.
             threading.Event().wait()
 
         # Python handles a signal that comes just as a wait begins only when that wait is woken.
