@@ -16,8 +16,9 @@ def _pairs(text: str) -> dict[str, str]:
 
 # Radicals and strokes that the dictionary has no row for, after Unicode's
 # EquivalentUnifiedIdeograph.txt. Kangxi radicals and compatibility ideographs decompose instead.
+# That file has 厂 for ⺁, whose shape in the code charts is 𠂆.
 _EQUIVALENT_IDEOGRAPH = _pairs("""
-    ⺁厂 ⺂乛 ⺃乚 ⺅亻 ⺇𠘨 ⺉刂 ⺋㔾 ⺍小 ⺎兀 ⺏尣 ⺐尢 ⺑𡯂 ⺒巳 ⺓幺 ⺔彑 ⺖忄 ⺗㣺 ⺘扌
+    ⺁𠂆 ⺂乛 ⺃乚 ⺅亻 ⺇𠘨 ⺉刂 ⺋㔾 ⺍小 ⺎兀 ⺏尣 ⺐尢 ⺑𡯂 ⺒巳 ⺓幺 ⺔彑 ⺖忄 ⺗㣺 ⺘扌
     ⺙攵 ⺛旡 ⺜日 ⺞歺 ⺟母 ⺠民 ⺡氵 ⺢氺 ⺣灬 ⺤爫 ⺥爫 ⺦丬 ⺧𠂒 ⺨犭 ⺩王 ⺪𤴔 ⺫罒 ⺬示
     ⺭礻 ⺮𥫗 ⺯糹 ⺰纟 ⺱罓 ⺲罒 ⺳㓁 ⺴冗 ⺵𦉫 ⺶羊 ⺷𦍌 ⺸𦍋 ⺹耂 ⺺肀 ⺻聿 ⺽𦥑 ⺾艹 ⺿艹
     ⻀艹 ⻁虎 ⻂衤 ⻃覀 ⻄西 ⻅见 ⻆角 ⻇𧢲 ⻈讠 ⻉贝 ⻊𧾷 ⻋车 ⻌辶 ⻍辶 ⻎辶 ⻏阝 ⻐钅 ⻑長

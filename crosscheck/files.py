@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,11 +28,10 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that becomes `path` only once it is whole and on disk."""
-    partial = path.with_name(f".{path.name[:80]}.{secrets.token_hex(4)}.partial")
+    partial = _beside(path)
     try:
         yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
+        _flush(partial)
         partial.replace(path)
     except OSError as error:
         if error.filename in (None, partial, str(partial)):
@@ -39,3 +40,37 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+@contextmanager
+def replacing_files(folder: Path, guard: Callable[[Path], None]) -> Iterator[Path]:
+    """A temporary folder whose files go into `folder` once all are on disk, and `guard` allows each.
+
+    Whatever else is in `folder` stays.
+    """
+    if folder.is_file():
+        raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(folder))
+    (partial := _beside(folder.resolve())).mkdir(parents=True)
+    try:
+        yield partial
+        files = {p: folder / p.relative_to(partial) for p in partial.rglob("*") if p.is_file()}
+        for path, target in files.items():
+            guard(target)
+            _flush(path)
+        if not folder.exists():
+            partial.rename(folder)
+            return
+        for path, target in files.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:80]}.{secrets.token_hex(4)}.partial")
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

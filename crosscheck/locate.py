@@ -23,6 +23,6 @@ def find_dictionary(path: str | os.PathLike[str] | None = None) -> Dictionary:
         return Dictionary.load(Path(chosen))
     log.warning(
         "using the embedded BabelStone dictionary, as ids_lv1.txt was not downloaded; "
-        "--dictionary names a copy"
+        "--dictionary names a copy, and GAIJI_OFFLINE=0 tries the download again"
     )
     return Dictionary.load(EMBEDDED)

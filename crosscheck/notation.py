@@ -1,7 +1,7 @@
 """Yi Bai's IDS notation: text to trees, and back.
 
 A tree is ``[{mark}]head[operands]``. The head is a character, a stroke chain such as
-``#(-丨𠃍-一z)``, or an operator with an optional ``[parameter]``.
+``#(-丨𠃍-一z)``, an entity such as ``&CDP-8B7C;``, or an operator with an optional ``[parameter]``.
 """
 
 from __future__ import annotations
@@ -23,8 +23,10 @@ _TOKEN = re.compile(
     r"(?P<mark>\{[^{}\s]+\})?"
     rf"(?P<head>[{''.join(ARITY)}](?:\[[^\[\]\s]*\])?"
     r"|#\([^()\s]+\)"
+    r"|&[A-Za-z][A-Za-z0-9+_.-]{1,40};"
     r"|[^\x00-\xa0\s\ud800-\udfff][\ufe00-\ufe0f\U000e0100-\U000e01ef]?)"
 )
+_SOURCE_TAG = re.compile(r"\s*(\$\s*)?(\([A-Za-z0-9,.\[\] ]+\)|\[[A-Z]+\])?")
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\xa0\ud800-\udfff]")
 _CLOSERS = {"{": "}", "[": "]", "#": ")"}
 
@@ -107,10 +109,22 @@ def arity(token: str) -> int:
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Node:
     """Read one whole IDS, or raise `IdsError`. Spaces between tokens are passed over."""
+    return _whole(text)[0]
+
+
+def untagged(text: str) -> str:
+    """Without what tables put around an IDS: ``^⿰日月$(GT)``, ``⿰日月(J)`` or ``⿰日月[GT]``."""
+    return _whole(text)[1]
+
+
+def _whole(text: str) -> tuple[Node, str]:
+    if text.lstrip().startswith("^"):
+        text = text.replace("^", " ", 1)
     tree, end = parse_prefix(text)
-    if rest := text[end:].lstrip():
+    if not _SOURCE_TAG.fullmatch(text.rstrip(), end):
+        rest = text[end:].lstrip()
         raise IdsError("surplus", len(text) - len(rest) + 1, rest[0])
-    return tree
+    return tree, text[:end].strip()
 
 
 def parse_prefix(text: str) -> tuple[Node, int]:

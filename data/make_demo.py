@@ -12,7 +12,7 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageFont, ImageOps
 
-from crosscheck import parse
+from crosscheck.notation import parse
 from crosscheck.result import Verdict
 from crosscheck.standard import standard_forms
 from crosscheck.unicode import characters

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
@@ -11,7 +10,7 @@ from db import doubts
 from db.database import Database
 from db.engine import chunks
 from db.history import histories, narrow, spots_of
-from db.records import Picture
+from db.records import Picture, Use
 from db.schema import files, glyphs, images, occurrences
 from db.state import refresh
 
@@ -39,7 +38,7 @@ def store_pictures(
             connection, source_id, {p.file: glyph_of[p.sha256] for p in pictures}
         )
         wanted = {
-            (file_of[picture.file], glyph_of[picture.sha256], use.place): asdict(use)
+            (file_of[picture.file], glyph_of[picture.sha256], use.place): use
             for picture in pictures
             for use in picture.uses
         }
@@ -99,23 +98,23 @@ def _store_files(
 def _store_occurrences(
     connection: Connection,
     file_ids: Iterable[int],
-    wanted: dict[tuple[int, int, str], dict[str, str]],
+    wanted: dict[tuple[int, int, str], Use],
 ) -> set[int]:
     """Make the files' occurrences the `wanted` ones. Returns the glyphs that this changed."""
     changed, flipped = set(), []
-    for row in connection.execute(
-        select(occurrences).where(occurrences.c.file_id.in_(file_ids))
-    ).all():
+    for row in connection.execute(select(occurrences).where(occurrences.c.file_id.in_(file_ids))):
         use = wanted.pop((row.file_id, row.glyph_id, row.place), None)
-        present, context = use is not None, use["context"] if use else row.context
+        present, context = use is not None, use.context if use else row.context
         if (present, context) != (row.present, row.context):
             flipped.append({"row": row.id, "present": present, "context": context})
             changed.add(row.glyph_id)
     if flipped:
         connection.execute(update(occurrences).where(occurrences.c.id == bindparam("row")), flipped)
-    if wanted:
+    for chunk in chunks(iter(wanted.items()), 10_000):
         rows = [
-            {"file_id": file, "glyph_id": glyph, **use} for (file, glyph, _), use in wanted.items()
+            {"file_id": file, "glyph_id": glyph, "place": place}
+            | {"headword": use.headword, "context": use.context, "alt": use.alt}
+            for (file, glyph, place), use in chunk
         ]
         connection.execute(insert(occurrences), rows)
     return changed | {glyph for _, glyph, _ in wanted}

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from crosscheck import Dictionary, parse
+from crosscheck import Dictionary
 from crosscheck.conventions import clean_char
 from crosscheck.fusion import Calibration
+from crosscheck.notation import parse
 from crosscheck.reading import Reading
 from crosscheck.result import Result
 from crosscheck.verdict import judge

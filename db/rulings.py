@@ -37,8 +37,8 @@ def rulings(
     name: str,
     location: str,
     known_as: str = "",
-) -> dict[str, dict[str, Ruling]]:
-    """By file and place, for the glyphs that the database knows."""
+) -> dict[str, dict[str | None, Ruling]]:
+    """By file and place, for the glyphs that the database knows. None is all of a file's places."""
     with database.read() as connection:
         source_id, unclear = None, None
         try:
@@ -48,12 +48,11 @@ def rulings(
                 source_id = match.book.id
         except UnclearError as error:
             unclear = error
-        found: dict[str, dict[str, Ruling]] = defaultdict(dict)
-        for (file, place), ruling in _rulings(connection, inventory, places, source_id):
-            if ruling is DOUBTED and unclear:  # Otherwise it does not matter which source it is.
-                raise unclear
-            found[file][place] = ruling
-        return dict(found)
+        found = dict(_rulings(connection, inventory, places, source_id))
+    # Otherwise it does not matter which source it is.
+    if unclear and any(ruling is DOUBTED for own in found.values() for ruling in own.values()):
+        raise unclear
+    return found
 
 
 def _rulings(
@@ -61,30 +60,40 @@ def _rulings(
     inventory: Inventory,
     places: Mapping[str, Sequence[str]],
     source_id: int | None,
-) -> Iterator[tuple[doubts.Key, Ruling]]:
-    used: dict[str, set[doubts.Key]] = defaultdict(set)
+) -> Iterator[tuple[str, dict[str | None, Ruling]]]:
+    used = defaultdict(list)
     for file, sha256 in inventory.files.items():
-        used[sha256] |= {(file, place) for place in places[file]}
+        used[sha256].append(file)
     query = select(*glyphs.c["id", "sha256", "verdict"], SPOKEN_AGAINST, results.c.suggestions)
     for chunk in chunks(list(used)):
         rows = connection.execute(query.outerjoin(results).where(glyphs.c.sha256.in_(chunk))).all()
         known = histories(connection, (row.id for row in rows))
         spots = spots_of(connection, narrow(known), source_id)
         for row in rows:
-            history, now = known[row.id], used[row.sha256]
+            history, files = known[row.id], used[row.sha256]
+            now = {(file, place) for file in files for place in places[file]}
             if source_id is None:
                 standings = {} if history.is_split else dict.fromkeys(now, history.standing)
+            elif history.is_narrow:
+                standings = _standings(history, spots[row.id], now)
             else:
-                standings = _standings(history, spots.get(row.id, []), now)
-            made = {}
-            for standing in set(standings.values()):
+                standings = dict.fromkeys(now, history.standing)
+            made = {}  # By identity, as hashing a standing for each of a million places is slow.
+            for standing in {id(own): own for own in standings.values()}.values():
                 state = state_of(standing, row.verdict, row.disputed)
                 answer = standing.decision.answer if standing and standing.verified else None
                 if state == State.AGREED:
                     answer = Answer(Status.EXACT, row.suggestions[0]["char"])
-                made[standing] = Ruling(state, answer)
-            for place in now:
-                yield place, made[standings[place]] if place in standings else DOUBTED
+                made[id(standing)] = Ruling(state, answer)
+            for file in files:
+                own: dict[str | None, Ruling] = {
+                    place: made[id(standings[file, place])]
+                    if (file, place) in standings
+                    else DOUBTED
+                    for place in places[file]
+                }
+                first = next(iter(own.values()))
+                yield file, {None: first} if all(r is first for r in own.values()) else own
 
 
 def _standings(

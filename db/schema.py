@@ -17,7 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData(
     naming_convention={
@@ -98,6 +98,8 @@ sources = Table(
     Column("location", Text, nullable=False),  # where it was last checked, if that was here
     Column("digest", Text, nullable=False),  # of its current edition
     Column("removed", Boolean, nullable=False, default=False),
+    Column("glyphs", Text, nullable=False, default=""),  # where those lie that it does not hold
+    Column("pattern", Text, nullable=False, default=""),  # of the codes in its text
 )
 
 # Every content that a source has had, and where.

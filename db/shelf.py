@@ -21,6 +21,9 @@ class Book:
     """Where it was last checked. Empty if that was elsewhere, or another book is there now."""
     digest: str
     removed: bool
+    glyphs: str
+    pattern: str
+    """As they were given when it was last checked."""
     aliases: set[str] = field(default_factory=set)
     editions: set[tuple[str, str]] = field(default_factory=set)
     """Every digest that it has had, with where it was."""

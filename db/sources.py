@@ -9,7 +9,7 @@ from sqlalchemy import distinct, func, select
 from crosscheck.errors import GaijiError
 from db import shelf
 from db.database import Database
-from db.schema import LISTED, aliases, files, glyphs, sources
+from db.schema import LISTED, aliases, files, glyphs, occurrences, sources
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,12 @@ def holdings(database: Database) -> list[Holdings]:
         return [Holdings(*row) for row in sorted(map(tuple, connection.execute(query)))]
 
 
+def has_text(database: Database, source_id: int) -> bool:
+    query = select(occurrences.c.place).select_from(occurrences.join(files))
+    with database.read() as connection:
+        return bool(connection.scalar(query.where(files.c.source_id == source_id).limit(1)))
+
+
 def valid_name(name: str) -> str:
     if not (name.strip() and name.strip().replace("\u3000", " ").isprintable()):
         raise GaijiError("a source's name must be one line of text")
@@ -59,6 +65,11 @@ def rename(database: Database, old: str, new: str) -> None:
             raise GaijiError(f"there is already a source named {new}")
         shelf.remember(connection, aliases, source_id=book.id, name=book.name)
         shelf.change(connection, book.id, name=new)
+
+
+def remember_codes(database: Database, source_id: int, glyphs: str, pattern: str) -> None:
+    with database.write() as connection:
+        shelf.change(connection, source_id, glyphs=glyphs, pattern=pattern)
 
 
 def remove(database: Database, name: str) -> None:

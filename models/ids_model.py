@@ -9,8 +9,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from crosscheck import Dictionary, parse
-from crosscheck.notation import Node
+from crosscheck import Dictionary
+from crosscheck.notation import Node, parse
 from crosscheck.reading import IdsCandidate
 from models.beam import beam_search
 from models.checkpoint import IdsCheckpoint

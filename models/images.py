@@ -12,7 +12,7 @@ from models.normalise import BadGlyph
 
 MAX_BYTES = 20_000_000
 MAX_PIXELS = 25_000_000
-FORMATS = ("PNG", "GIF", "JPEG", "BMP", "WEBP", "TIFF", "XBM")
+FORMATS = ("PNG", "GIF", "JPEG", "BMP", "WEBP", "AVIF", "TIFF", "XBM")
 SUFFIXES = frozenset(
     {
         ".png",
@@ -23,6 +23,7 @@ SUFFIXES = frozenset(
         ".jfif",
         ".bmp",
         ".webp",
+        ".avif",
         ".tif",
         ".tiff",
         ".xbm",

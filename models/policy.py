@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 
-from crosscheck import Dictionary, parse
+from crosscheck import Dictionary
 from crosscheck.matcher import Tier
-from crosscheck.notation import Node
+from crosscheck.notation import Node, parse
 from crosscheck.reading import IdsCandidate
 from models.beam import Hypothesis
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from crosscheck import IdsError, parse
+from crosscheck import IdsError
+from crosscheck.notation import parse
 from crosscheck.reading import CharCandidate, IdsCandidate
 from crosscheck.unicode import unified_ideographs
 from models.folder import WeightsError

@@ -44,10 +44,11 @@ def parse(kind, content, folder):
     from models import BadGlyph
     from models.images import open_image
     from tests.dictionaries import write_zip
-    from tests.support import picture, stock
+    from tests.support import exact, picture, stock
     from workbench.rewrite.plan import Change, Options, Plan
     from workbench.sources import open_source
     from workbench.tables.matching import match_table
+    from workbench.tables.reading import TableFile
 
     if not hasattr(parse, "small"):
         parse.small = Dictionary(
@@ -71,7 +72,7 @@ def parse(kind, content, folder):
             with Database(folder / "one.db", create=True) as database:
                 if not source_names(database):
                     stock(database, [picture("a.png", 1)])
-                match_table(database, small, path, "utf-8")
+                match_table(database, small, TableFile(path))
         else:
             (path := folder / "page.html").write_bytes(content)
             source = open_source(
@@ -80,7 +81,9 @@ def parse(kind, content, folder):
                 else path
             )
             changes = {
-                (picture.file, use.place): Change("𠮟", len(use.context) % 2 == 0, "exact")
+                (picture.file, use.place): Change(
+                    "𠮟", len(use.context) % 2 == 0, "exact", exact("𠮟")
+                )
                 for picture in source.pictures()
                 for use in picture.uses
             }

@@ -7,6 +7,7 @@ from PIL import Image
 
 from tests.support import demo_file, saved
 from workbench.sources import open_source
+from workbench.sources.base import Opening
 
 IMAGES = {
     f"g/{name}.png": demo_file(label).read_bytes()
@@ -68,5 +69,5 @@ def packed(images):
 
 
 def uses(path, **options):
-    source = open_source(Path(path), **options)
+    source = open_source(Path(path), Opening(**options))
     return {picture.file: picture.uses for picture in source.pictures()}, source

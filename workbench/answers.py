@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from crosscheck import Dictionary, parse
+from crosscheck import Dictionary
+from crosscheck.conventions import clean_char
 from crosscheck.errors import GaijiError
+from crosscheck.notation import parse, untagged
+from crosscheck.typed import parse_typed
 from crosscheck.unicode import without_selectors
 from db.records import WITH_CHAR, WITH_IDS, WITH_STANDARD, Answer, Status
 
@@ -68,6 +71,13 @@ def one_character(text: str) -> str:
     return char
 
 
+def encoded_since(dictionary: Dictionary, answer: Answer) -> str:
+    """The characters that an answer's IDS describes, although it says that the glyph has none."""
+    if answer.status not in (Status.UNENCODED, Status.VARIANT):
+        return ""
+    return "".join(sorted(dictionary.lookup(answer.ids_full) - {clean_char(answer.char)}))
+
+
 def make_answer(
     dictionary: Dictionary,
     status: Status,
@@ -76,12 +86,19 @@ def make_answer(
     text: str = "",
     comment: str = "",
     standard: str = "",
+    was_stored: bool = False,
 ) -> Answer:
-    """Keep what the status calls for, as it was typed, or raise `AnswerError` or `IdsError`."""
+    """Keep what the status calls for, as it was typed, or raise `AnswerError` or `IdsError`.
+
+    An IDS that `was_stored` by some release is not refused for its components.
+    """
     char = one_character(char) if status in WITH_CHAR else ""
     if not char and status in WITH_CHAR:
         raise AnswerError("needs_char")
     ids = expand_codepoints(ids) if status in WITH_IDS else ""
+    if ids:
+        (parse if was_stored else parse_typed)(ids)
+        ids = untagged(ids)
     if not ids and status == Status.UNENCODED:
         raise AnswerError("needs_ids")
     if not ids and status == Status.EXACT:

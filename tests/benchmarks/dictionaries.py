@@ -21,6 +21,7 @@ from tests.dictionaries import term, write_epub, write_mdict, write_yomitan, wri
 from tests.support import exact, result, saved
 from workbench.checking.taking import take_in
 from workbench.sources import open_source
+from workbench.sources.base import Opening
 
 
 def build(entries):
@@ -62,7 +63,7 @@ def build(entries):
     # The glyphs are given results and decisions through another source, so no model has to run.
     with Database("gaiji.db", create=True) as database:
         ids = take_in(
-            database, open_source(write_zip("glyphs.zip", images), every_image=True)
+            database, open_source(write_zip("glyphs.zip", images), Opening(every_image=True))
         ).glyph_ids
         results.register_models(database, "test", None)
         for chunk in chunks(sorted(ids)):

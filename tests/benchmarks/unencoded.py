@@ -15,8 +15,8 @@ from itertools import combinations, compress
 from PIL import ImageFont, ImageOps
 from sqlalchemy import select
 
-from crosscheck import parse
 from crosscheck.fusion import distinct
+from crosscheck.notation import parse
 from crosscheck.standard import standard_forms
 from crosscheck.unicode import unified_ideographs
 from db.database import Database

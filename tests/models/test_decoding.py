@@ -4,7 +4,8 @@ from itertools import product
 import pytest
 import torch
 
-from crosscheck import IdsError, parse
+from crosscheck import IdsError
+from crosscheck.notation import parse
 from models.architecture import CARD, Architecture
 from models.beam import Hypothesis, beam_search
 from models.ids_network import IdsNetwork

@@ -6,7 +6,7 @@ import pytest
 import torch
 from PIL import Image
 
-from crosscheck import parse
+from crosscheck.notation import parse
 from crosscheck.rows import parse_row
 from models import Runner, checkpoint
 from models.architecture import CARD, Architecture

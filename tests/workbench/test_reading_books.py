@@ -15,6 +15,7 @@ from tests.dictionaries import (
 )
 from tests.sample import BODY, IMAGES, PHOTO, loose, packed, settled, uses
 from tests.support import demo_file, saved
+from workbench.sources.referring import OUTSIDE
 
 
 def test_references_are_found_as_readers_find_them(gaiji):
@@ -129,7 +130,7 @@ def test_nothing_outside_a_source_is_read(gaiji, tmp_path):
     )
     for path in ("book/in.html", "book/in.mdx", "book/in.epub"):
         found, source = uses(path)
-        assert (found, len(source.missing) >= 5) == ({}, True)
+        assert (found, len([*source.missing, *source.skipped[OUTSIDE]]) >= 5) == ({}, True)
 
 
 def cut(path):

@@ -236,7 +236,7 @@ def test_yomitan(gaiji, style):
     gaiji("rewrite", "in.zip", "-o", "out.zip")
     old, written = read_zip("in.zip"), read_zip("out.zip")
     before, after = old.pop("term_bank_1.json"), written.pop("term_bank_1.json")
-    assert json.loads(after) == bank("𩸽", new | {"alt": "⿰王魚"}, "<a&b>")
+    assert json.loads(after) == bank("𩸽", new | {"alt": "⿰王魚", "title": "⿰王魚"}, "<a&b>")
     assert after.startswith(before[: before.rindex(b"{", 0, before.index(b'"img"'))])
     assert written == old
 

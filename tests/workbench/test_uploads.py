@@ -14,6 +14,7 @@ from workbench.checking.checker import Checker
 from workbench.jobs.checking import Checks, Choices
 from workbench.jobs.running import Job
 from workbench.review.language import Words
+from workbench.sources.base import Opening
 
 FLAT = {Path(name).name: content for name, content in IMAGES.items()}
 PAGE = {"in.html": BODY.format("").encode()}
@@ -23,11 +24,11 @@ PAGE = {"in.html": BODY.format("").encode()}
 def upload(gaiji, tmp_path):
     """Returns the sources with their numbers of files, and what the page would say."""
 
-    def run(files, **choices):
+    def run(files, **opening):
         job = Job("check", "", "mei", tmp_path)
         with Database("gaiji.db", create=True) as database:
             streams = [(name, io.BytesIO(content)) for name, content in files.items()]
-            Checks(database, Checker()).upload(job, streams, Choices(**choices))
+            Checks(database, Checker()).upload(job, streams, Choices(opening=Opening(**opening)))
         sources = dict(line.split("\t")[:2] for line in gaiji("sources").out.splitlines())
         return sources, " ".join(Words("en")(note.key, **note.values) for note in job.notes)
 

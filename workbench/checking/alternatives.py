@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property, lru_cache
 
-from crosscheck import parse
 from crosscheck.conventions import clean_char
-from crosscheck.notation import Node
+from crosscheck.notation import Node, parse
 from crosscheck.reading import Reading
 from models.lookalikes import Lookalikes
 from workbench.checking.checker import Checker

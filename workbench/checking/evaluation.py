@@ -20,7 +20,7 @@ from models.training.bank import drawings
 from models.training.repertoire import is_for_evaluation
 from workbench.checking.checker import BATCH, Checker
 from workbench.display.drawing import png
-from workbench.tables.reading import read_table
+from workbench.tables.reading import TableFile
 
 _BINS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 0.99, 1.01)
 _TYPEFACE_SAMPLE = 3000
@@ -94,7 +94,7 @@ def evaluate(samples: Iterable[tuple[Label, bytes]], checker: Checker) -> dict[s
 def labelled(folder: Path) -> Iterator[tuple[Label, bytes]]:
     """The images that a folder's ``truth.tsv`` names, beside it or in ``images/``."""
     images = folder / "images" if (folder / "images").is_dir() else folder
-    for record in read_table(folder / "truth.tsv"):
+    for record in TableFile(folder / "truth.tsv").records():
         yield (
             Label(record["file"], record["char"], record["ids"]),
             (images / record["file"]).read_bytes(),

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 
 from crosscheck import Dictionary
-from crosscheck.conventions import clean_char
 from db import results
 from db.database import Database
 from db.engine import chunks
 from db.mappings import mappings
-from db.records import Checked, Status
+from db.records import Checked
+from workbench.answers import encoded_since
 from workbench.checking.checker import BATCH, BATCH_BYTES, Checker
 from workbench.checking.twins import find_twins
 
@@ -63,7 +63,5 @@ def now_encoded(database: Database, dictionary: Dictionary) -> Iterator[tuple[st
     for mapping in mappings(database):
         standings = [mapping.standing, *mapping.exceptions.values()]
         for answer in dict.fromkeys(standing.decision.answer for standing in standings if standing):
-            if answer.status not in (Status.UNENCODED, Status.VARIANT):
-                continue
-            if chars := dictionary.lookup(answer.ids_full) - {clean_char(answer.char)}:
-                yield mapping.source, mapping.file, answer.ids, "".join(sorted(chars))
+            if chars := encoded_since(dictionary, answer):
+                yield mapping.source, mapping.file, answer.ids, chars

@@ -11,8 +11,9 @@ from db import intake
 from db.arrival import Arrival, arrive, take_stock
 from db.database import Database
 from db.inventory import Inventory
+from db.sources import remember_codes
 from workbench.checking.checker import BATCH, picture_batches
-from workbench.sources.base import Source
+from workbench.sources.base import Source, printable
 
 _IN_MEMORY = 8_000_000
 """Bytes of pictures beyond which they wait on disk."""
@@ -48,6 +49,10 @@ def take_in(
         if not arrival.is_stored:
             held = {known[sha256] for sha256 in inventory.files.values() if sha256 in known}
             return Taken(source, arrival, held)
+        if "--glyphs" in source.options:
+            glyphs, pattern = source.opening.glyphs, source.opening.pattern or ""
+            where = printable(glyphs.resolve()) if glyphs else ""
+            remember_codes(database, arrival.source_id, where, pattern)
         spool.seek(0)
         glyph_ids: set[int] = set()
         edition = None if source.is_partial else inventory.files

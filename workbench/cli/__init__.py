@@ -11,7 +11,7 @@ import threading
 
 import click
 
-from workbench.cli import checking, dictionary, keeping, mappings, reviewing, training
+from workbench.cli import checking, dictionary, keeping, mappings, reviewing, tables, training
 
 _INTERRUPTED = 130
 
@@ -29,7 +29,7 @@ def gaiji() -> None:
     """
 
 
-for module in (checking, reviewing, mappings, keeping, dictionary, training):
+for module in (checking, reviewing, mappings, tables, keeping, dictionary, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             gaiji.add_command(command)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 )
 @options.known_as
 @options.encoding
+@options.coded
 @options.checker
 def check(
     sources: Sequence[Path],
@@ -38,54 +39,63 @@ def check(
     every_image: bool,
     known_as: str,
     encoding: str | None,
+    glyphs: Path | None,
+    pattern: str | None,
     checker: Checker,
 ) -> int:
     """Recognise, cross-check and store the glyphs of each SOURCE.
 
-    A source is an image, a folder or zip of images, an MDict, EPUB, Yomitan or HTML dictionary, or a
-    font with private-use glyphs. A second run does only what is new, and never touches a decision.
+    A source is an image, a folder or zip of images, an MDict, EPUB, Yomitan, HTML or EPWING
+    dictionary, or a font with private-use glyphs. With --glyphs, it may be a file or a folder of text
+    that names its glyphs by code. A second run does only what is new, and never touches a decision.
 
     A book that was moved is recognised by its content. With --as, the book becomes the new edition
     of that source, or a new source of that name, and each new, changed and gone image is printed.
 
     \b
     gaiji check images/ big.mdx --db work.db
+    gaiji check text/ --glyphs images/
     gaiji check second-edition.mdx --as big.mdx
     """
+    from db.database import Database
+    from workbench.checking.remembering import remembered
     from workbench.sources import open_sources
+    from workbench.sources.base import Opening
 
-    opened: Iterable[Source | Exception] = open_sources(sources, every_image, encoding)
-    if known_as and len(opened := list(opened)) > 1:
-        raise click.UsageError("--as names one source, so check one at a time")
-    return run_check(opened, db, checker, again, known_as)
+    given = Opening(every_image, encoding, glyphs, pattern)
+    with Database(db, create=True) as database:
+        opened: Iterable[Source | Exception] = open_sources(
+            (path, remembered(database, path, given, known_as)) for path in sources
+        )
+        if known_as and len(opened := list(opened)) > 1:
+            raise click.UsageError("--as names one source, so check one at a time")
+        return run_check(opened, database, checker, again, known_as)
 
 
 def run_check(
     sources: Iterable[Source | Exception],
-    db: str,
+    database: Database,
     checker: Checker,
     again: bool = False,
     known_as: str = "",
 ) -> int:
     from crosscheck.result import Verdict
-    from db.database import Database
     from db.progress import progress, verdicts_of
     from db.results import unread
     from workbench.checking.pipeline import recognise
 
-    with Database(db, create=True) as database:
-        found = [_take(database, source, known_as) for source in sources]
-        glyph_ids = {glyph_id for own in found for glyph_id in own or ()}
-        wanted = unread(database) | (glyph_ids if again else set())
-        with bar("recognising", "glyphs", len(wanted)) as recognising:
-            recognise(database, wanted, checker, recognising.update)
-        if glyph_ids or None not in found:
-            new = len(glyph_ids & wanted)
-            click.echo(
-                f"{plural(len(glyph_ids), 'glyph')}: {new:,} read now, {len(glyph_ids) - new:,} known"
-            )
-            tally(verdicts_of(database, glyph_ids), list(Verdict))
-            click.echo(f"{progress(database).waiting:,} to review in {database.name}")
+    found = [_take(database, source, known_as) for source in sources]
+    glyph_ids = {glyph_id for own in found for glyph_id in own or ()}
+    wanted = unread(database) | (glyph_ids if again else set())
+    with bar("recognising", "glyphs", len(wanted)) as recognising:
+        recognise(database, wanted, checker, recognising.update)
+    if glyph_ids or None not in found:
+        new = len(glyph_ids & wanted)
+        click.echo(
+            f"{plural(len(glyph_ids), 'glyph')}: {new:,} read now, {len(glyph_ids) - new:,} known"
+        )
+        tally(verdicts_of(database, glyph_ids), list(Verdict))
+        click.echo(f"{progress(database).waiting:,} to review in {database.name}")
     return int(None in found)
 
 

@@ -18,6 +18,10 @@ def skipped(source: Source) -> None:
         warn(warning)
     if missing := source.missing:
         warn(f"{source.name}: {plural(len(missing), 'image')} missing: {some(missing, 20)}")
+    if codes := source.imageless:
+        names = some([code for code, _ in codes.most_common()], 1000)
+        uses = plural(codes.total(), "occurrence")
+        warn(f"{source.name}: {plural(len(codes), 'code')} without an image ({uses}): {names}")
 
 
 def arrived(taken: Taken, in_full: bool) -> None:

@@ -87,8 +87,23 @@ encoding = click.option(
     "--encoding",
     metavar="NAME",
     callback=_codec,
-    help="The encoding of a table, text or HTML file. [default: utf-8]",
+    help="The encoding of a table, text or HTML file, or of a zip's names. [default: utf-8]",
 )
+
+
+def coded(command: Callable[..., Any]) -> Callable[..., Any]:
+    glyphs = click.option(
+        "--glyphs",
+        type=PATH,
+        metavar="FOLDER_OR_FONT",
+        help="The images that the text names by code, or that lie outside it. [default: as last checked]",
+    )
+    pattern = click.option(
+        "--pattern",
+        metavar="REGEX",
+        help="What a code looks like, with a group around the image's name. [default: as last checked]",
+    )
+    return glyphs(pattern(command))
 
 
 def was_typed(parameter: str) -> bool:

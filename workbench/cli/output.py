@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, NoReturn
 
@@ -17,7 +17,13 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0
 
 def line(*cells: object) -> None:
     """One line of tab-separated results, whatever the cells hold."""
-    click.echo("\t".join(str(cell).translate(_CONTROLS) for cell in cells))
+    lines([cells])
+
+
+def lines(rows: Iterable[Iterable[object]]) -> None:
+    texts = ("\t".join(str(cell).translate(_CONTROLS) for cell in cells) for cells in rows)
+    while some_lines := list(islice(texts, 1000)):
+        click.echo("\n".join(some_lines))
 
 
 def warn(message: object) -> None:

@@ -88,6 +88,7 @@ def demo(
 ) -> None:
     """Check the bundled glyphs and a small book, then open the review queue."""
     from crosscheck.files import bundled
+    from db.database import Database
     from workbench.review.access import Access
     from workbench.sources import open_source
     from workbench.sources.folder import Folder
@@ -95,7 +96,8 @@ def demo(
     glyphs = bundled("workbench", "data/demo")
     (source := Folder(glyphs / "images")).name = "demo"
     (book := open_source(glyphs / "book/book.html")).name = "demo book"
-    run_check([source, book], db, checker)
+    with Database(db, create=True) as database:
+        run_check([source, book], database, checker)
     _serve(
         db, checker, [*fonts, glyphs / "characters.woff"], Access(editor=editor), port, no_browser
     )

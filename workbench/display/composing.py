@@ -8,12 +8,12 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from crosscheck import Dictionary, IdsError, parse
+from crosscheck import Dictionary, IdsError
 from crosscheck.conventions import clean_char
 from crosscheck.errors import GaijiError
 from crosscheck.index import RUNS
 from crosscheck.matcher import Tier
-from crosscheck.notation import Node
+from crosscheck.notation import Node, parse
 from crosscheck.unicode import codepoints
 from db.records import Answer, Status
 from models.normalise import BadGlyph

@@ -1,9 +1,9 @@
-"""An EBWin map, for glyphs whose files are named by EPWING code: ``zA577.png``, ``narrow/A121.gif``."""
+"""An EBWin map, for glyphs whose files are named by EPWING code: ``zA577.png``, ``narrow/41249.gif``."""
 
 from __future__ import annotations
 
 import logging
-import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -12,20 +12,16 @@ from db.database import Database
 from db.mappings import mappings
 from workbench.exports.artwork import Artwork
 from workbench.exports.row import AGREED, ExportRow
+from workbench.sources.codes import epwing_code
 
 log = logging.getLogger(__name__)
-_CODE = re.compile(
-    r"(?:^|[-_])(?P<width>[hnzw])?(?:0x)?(?P<code>(?:a[1-9a-f]|[b-f][0-9a-f])[2-7][0-9a-f])$"
-)
-_NARROW = re.compile(r"(?<![a-z])(narrow|half|hankaku|han|h|n)(?![a-z0-9])")
-_WIDE = re.compile(r"(?<![a-z])(wide|full|zenkaku|zen|z|w)(?![a-z0-9])")
-_PRIVATE_USE = re.compile(r"(?<![hnzw])(e[0-9a-f]|f[0-8])[0-9a-f]{2}$")
 
 
 def with_codes(rows: Iterable[ExportRow], database: Database) -> Iterator[ExportRow]:
-    """``E177.png`` is as likely a private-use code point, so it takes a surer code in its source."""
-    coded = {m.source for m in mappings(database) if epwing_code(m.file) and _is_sure(m.file)}
-    left_out = 0
+    files = defaultdict(list)
+    for mapping in mappings(database):
+        files[mapping.source].append(mapping.file)
+    coded, left_out = {source for source, own in files.items() if _are_codes(own)}, 0
     for row in rows:
         if row.source in coded and epwing_code(row.file):
             yield row
@@ -35,36 +31,31 @@ def with_codes(rows: Iterable[ExportRow], database: Database) -> Iterator[Export
         log.warning("%d files are left out, as their names are not EPWING codes", left_out)
 
 
-def _is_sure(file: str) -> bool:
-    name = PurePosixPath(file.lower()).with_suffix("").as_posix()
-    return not _PRIVATE_USE.search(name) or bool(_NARROW.search(name) or _WIDE.search(name))
+def _are_codes(files: list[str]) -> bool:
+    """``E177.png`` is as likely a private-use code point, and ``42359.png`` any number.
+
+    They take a surer code in their source. So do numbers, unless every one of them is a code.
+    """
+    codes = [(PurePosixPath(file).stem.isdecimal(), epwing_code(file)) for file in files]
+    return all(is_number and code for is_number, code in codes) or any(
+        code and (code[0] or not (is_number or "E000" <= code[1] <= "F8FF"))
+        for is_number, code in codes
+    )
 
 
 def write_ebwin(rows: Iterable[ExportRow], path: Path, _: Artwork) -> None:
+    """A third column would be read as replacement text, so there is none."""
     lines: dict[str, tuple[str, ExportRow]] = {}
     for row in rows:
-        code = epwing_code(row.file) or ""
+        width, number = epwing_code(row.file) or ("", "")
+        code = (width or "z") + number
         text = row.char or row.text if row.status in ("exact", "not_han", AGREED) else ""
-        # The reader eb4j takes exactly four digits after u, and eight after U.
-        mapped = (
-            ",".join(f"u{ord(c):04X}" if c <= "\uffff" else f"U{ord(c):08X}" for c in text) or "-"
-        )
+        units = text.encode("utf-16-be").hex(" ", 2).upper().split()
+        mapped = ",".join(f"u{unit}" for unit in units) or "-"
         if (first := lines.setdefault(code, (mapped, row)))[0] != mapped:
             raise GaijiError(
                 f"{first[1].source}/{first[1].file} and {row.source}/{row.file} are both {code}, "
                 "and their mappings differ; export one source at a time with --source"
             )
-    with path.open("w", encoding="ascii", errors="backslashreplace", newline="\r\n") as file:
-        for code, (mapped, row) in sorted(lines.items()):
-            note = " ".join(
-                f"{row.status} {row.editor} {row.decided_at} {row.dictionary} {row.weights}".split()
-            )
-            file.write(f"{code}\t{mapped}\t# {note}\n")
-
-
-def epwing_code(file: str) -> str | None:
-    name = PurePosixPath(file.lower()).with_suffix("").as_posix()
-    if not (found := _CODE.search(name.replace("/", "_"))):
-        return None
-    narrow = found["width"] in "hn" if found["width"] else _NARROW.search(name[: found.start()])
-    return ("h" if narrow else "z") + found["code"].upper()
+    with path.open("w", encoding="ascii", newline="\r\n") as file:
+        file.writelines(f"{code}\t{mapped}\n" for code, (mapped, _) in sorted(lines.items()))

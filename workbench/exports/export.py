@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crosscheck.files import replacing
-from db.sources import known_books
+from db.sources import has_text, known_books
 from workbench.exports import FORMATS
 from workbench.exports.artwork import Artwork
 from workbench.exports.row import ExportRow, rows
-from workbench.sources.belongings import refuse_to_replace
+from workbench.sources.belongings import refuse_to_replace, refuse_to_replace_text
 
 
 def export(
@@ -24,9 +24,10 @@ def export(
     """Returns how many rows were written."""
     database = artwork.database
     database.refuse_to_replace(path)
-    refuse_to_replace(
-        path, (Path(book.location) for book in known_books(database) if book.location)
-    )
+    for book in known_books(database):
+        refuse_to_replace(path, map(Path, filter(None, (book.location, book.glyphs))))
+        if book.location and has_text(database, book.id):
+            refuse_to_replace_text(path, Path(book.location))
     write = pkgutil.resolve_name(f"workbench.exports.{FORMATS[name].writer}")
     found, count = rows(database, include, source_id), 0
     if selector := FORMATS[name].selector:

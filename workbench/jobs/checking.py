@@ -5,7 +5,7 @@ from __future__ import annotations
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,10 +18,13 @@ from db.results import unread
 from db.sources import valid_name
 from workbench.checking.checker import Checker
 from workbench.checking.pipeline import recognise
+from workbench.checking.remembering import remembered
 from workbench.checking.taking import Taken, take_in
 from workbench.jobs.running import Job, Note
-from workbench.jobs.uploads import Upload, books_among, keep
+from workbench.jobs.sorting import Book, books_among
+from workbench.jobs.uploads import Upload, keep
 from workbench.sources import open_source
+from workbench.sources.base import Opening
 
 _LISTED = 20
 
@@ -29,15 +32,14 @@ _LISTED = 20
 @dataclass(frozen=True)
 class Choices:
     known_as: str = ""
-    every_image: bool = False
-    encoding: str | None = None
+    opening: Opening = field(default_factory=Opening)
     again: bool = False
 
 
 @dataclass(frozen=True)
 class Checked:
     sources: dict[int, str]
-    screened: list[Path]
+    screened: list[Book]
     """The books in which images were taken for illustrations."""
     choices: Choices
 
@@ -61,15 +63,16 @@ class Checks:
         moment = f"{datetime.now(UTC):%Y-%m-%d %H.%M.%S} "
         folder = Path(tempfile.mkdtemp(prefix=moment, dir=self._folder.resolve()))
         job.homes.append(folder)
-        return self.check(job, books_among(keep(folder, files), folder, job.fail), choices)
+        books = books_among(keep(folder, files), folder, choices.opening, job.fail)
+        return self.check(job, books, choices)
 
-    def check(self, job: Job, books: Sequence[Path], choices: Choices) -> Checked:
+    def check(self, job: Job, books: Sequence[Book], choices: Choices) -> Checked:
         """With no books, it finishes what an earlier check left unread."""
         if choices.known_as and len(books) > 1:
             raise GaijiError("a source can be chosen for only one book at a time")
         job.progress = Note("add.queued")
         with self._turn:
-            taken = [own for path in books if (own := self._take(job, path, choices))]
+            taken = [own for book in books if (own := self._take(job, book, choices))]
             held = {glyph_id for own in taken for glyph_id in own.glyph_ids}
             wanted, read = unread(self._database) | (held if choices.again else set()), 0
 
@@ -86,12 +89,12 @@ class Checks:
             job.notes.insert(0, Note("add.finished", tone, found=len(held), read=read))
         return Checked(
             {own.arrival.source_id: own.arrival.name for own in taken if own.arrival},
-            [own.source.path for own in taken if own.source.screened],
+            [Book(t.source.path, t.source.opening.glyphs) for t in taken if t.source.screened],
             choices,
         )
 
-    def _take(self, job: Job, path: Path, choices: Choices) -> Taken | None:
-        found = 0
+    def _take(self, job: Job, book: Book, choices: Choices) -> Taken | None:
+        path, found = book.path, 0
 
         def advance(number: int) -> None:
             nonlocal found
@@ -101,9 +104,10 @@ class Checks:
         advance(0)
         job.homes.append(path.parent)
         try:
-            source = open_source(path, choices.every_image)
-            source.name, source.encoding = path.name, choices.encoding
             known_as = choices.known_as and valid_name(choices.known_as)
+            given = replace(choices.opening, glyphs=book.glyphs)
+            source = open_source(path, remembered(self._database, path, given, known_as))
+            source.name = path.name
             taken = take_in(self._database, source, advance, known_as)
         except UnclearError as error:
             job.failed, names = True, ", ".join(error.candidates)
@@ -137,3 +141,7 @@ def _notes(taken: Taken) -> Iterator[Note]:
         yield Note("add.skipped", source=source.name, count=len(files), cause=reason, files=listed)
     if missing := ", ".join([*source.missing][:_LISTED]):
         yield Note("add.missing", "warn", source=source.name, files=missing)
+    if codes := source.imageless:
+        names = ", ".join(code for code, _ in codes.most_common(10 * _LISTED))
+        counts = {"count": len(codes), "uses": codes.total()}
+        yield Note("add.imageless", "warn", source=source.name, codes=names, **counts)

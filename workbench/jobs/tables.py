@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from crosscheck import Dictionary
 from db.database import Database
@@ -11,6 +13,7 @@ from workbench.jobs.uploads import Upload, keep
 from workbench.tables.audit import Audit, audit, queue_disputes
 from workbench.tables.importing import Import, carry_out, plan_import
 from workbench.tables.matching import FaultyRowsError, match_table
+from workbench.tables.reading import TableFile
 
 LISTED = 200
 """Rows that a page lists of any one kind."""
@@ -26,13 +29,13 @@ def preview_job(
     database: Database,
     dictionary: Dictionary,
     file: Upload,
-    encoding: str | None,
+    described: Callable[[Path], TableFile],
     override: bool,
 ) -> Preview | None:
     job.homes.append(job.folder)
     path = next(iter(keep(job.folder, [file])), job.folder / "file")
     try:
-        table = match_table(database, dictionary, path, encoding or "utf-8")
+        table = match_table(database, dictionary, described(path))
     except FaultyRowsError as error:
         job.failed = True
         job.notes.append(Note("table.faulty", "bad", count=len(error.faults)))
@@ -42,9 +45,12 @@ def preview_job(
     if job.kind == "audit":
         plan = audit(database, dictionary, table, path.name)
         job.notes.append(Note("table.audited", disputed=len(plan.disputes), checked=plan.checked))
+        _list(job, [Note("table.encoded", **vars(own)) for own in plan.now_encoded])
     else:
         plan = plan_import(database, table, job.editor, override)
         _report(job, "table.planned", "", plan)
+    if table.kept_compositions:
+        job.notes.append(Note("table.compositions", count=table.kept_compositions))
     if table.unmatched:
         job.notes.append(Note("table.unknown", "warn", count=len(table.unmatched)))
     _list(job, [_row(record.line, record["file"], why) for record, why in table.unmatched])

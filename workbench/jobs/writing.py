@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from db.database import Database
+from workbench.checking.remembering import remembered
 from workbench.display.fonts import Fonts
 from workbench.exports import FORMATS
 from workbench.exports.artwork import Artwork
@@ -19,6 +20,7 @@ from workbench.rewrite.plan import Options
 from workbench.rewrite.report import Report
 from workbench.rewrite.run import rewrite
 from workbench.sources import open_source
+from workbench.sources.base import Opening
 
 _WARNINGS = 20
 
@@ -44,7 +46,8 @@ def rewrite_job(
     """A zip of the new book, its companions and the list of changes."""
     (folder := job.folder / "book").mkdir()
     job.homes += [book.parent, folder, job.folder / "text"]
-    (source := open_source(book, encoding=encoding)).name = book.name
+    opening = remembered(database, book, Opening(encoding=encoding))
+    (source := open_source(book, opening)).name = book.name
     set_in_it = next(iter(keep(job.folder / "text", [text] if text else [])), None)
     options = choose(output=folder / (set_in_it or book).name, text=set_in_it)
     report = rewrite(database, source, options, fonts)
@@ -66,6 +69,6 @@ def _list_changes(report: Report, path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(("file", "headword", "status", "written_as", "text"))
-        for name, use, change in report.changes:
+        for name, headword, change in report.changes:
             form = "alt" if change.keeps_image else "text"
-            writer.writerow(map(guard, (name, use.headword, change.status, form, change.text)))
+            writer.writerow(map(guard, (name, headword, change.status, form, change.text)))

@@ -10,8 +10,7 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 
-from crosscheck import parse
-from crosscheck.notation import Node
+from crosscheck.notation import Node, parse
 from crosscheck.unicode import codepoints
 from crosscheck.variants import sequences
 from db.cards import Card

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import streamlit as st
 
-from crosscheck import Dictionary, IdsError, parse
-from crosscheck.notation import Node
+from crosscheck import Dictionary, IdsError
+from crosscheck.notation import Node, parse
 from crosscheck.unicode import may_be_han
 from db.cards import Card, Occurrence
 from db.records import WITH_CHAR, WITH_IDS, WITH_STANDARD, Answer, Status

@@ -9,8 +9,8 @@ from urllib.parse import quote
 from markupsafe import Markup
 from PIL import Image
 
-from crosscheck import IdsError, parse
-from crosscheck.notation import ARITY, plain_token
+from crosscheck import IdsError
+from crosscheck.notation import ARITY, parse, plain_token
 from crosscheck.paths import Branch
 from crosscheck.unicode import codepoints
 from db.records import Answer

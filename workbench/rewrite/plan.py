@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from db.records import Answer
+
 if TYPE_CHECKING:
     from workbench.display.outlines import Outline
 
@@ -29,6 +31,8 @@ class Options:
     """The source that the book is an edition of, where its content does not say."""
     normalise: bool = False
     """Write the standard form wherever there is one."""
+    utf8: bool = False
+    """Write plain text as UTF-8, whatever its own encoding."""
 
 
 @dataclass(frozen=True)
@@ -37,17 +41,29 @@ class Change:
     keeps_image: bool
     """The text is then the image's ``alt``."""
     status: str
+    answer: Answer
     needs_font: bool = False
+    is_private: bool = False
 
 
 @dataclass(frozen=True)
 class Plan:
     options: Options
-    changes: Mapping[tuple[str, str], Change]
-    """By file and place."""
+    changes: Mapping[tuple[str, str | None], Change]
+    """By file and place. None is all of a file's places."""
     warnings: tuple[str, ...] = ()
     outlines: Mapping[str, Outline] = field(default_factory=dict)
     """The font that goes with the book."""
+
+    def usual(self, file: str) -> Change | None:
+        return self.changes.get((file, None))
+
+    def change_at(self, file: str, place: str) -> Change | None:
+        return self.usual(file) or self.changes.get((file, place))
+
+    def link(self, address: str) -> str:
+        """The markup by which a page finds the stylesheet."""
+        return f'<link rel="stylesheet" type="text/css" href="{address}"/>'
 
     @cached_property
     def font(self) -> str:

@@ -72,9 +72,11 @@ def make_plan(
     for place, (answer, state) in answers.items():
         status = state if state == State.AGREED else answer.status
         if text := texts[place] or private.get(place[0]):
-            changes[place] = Change(text, False, status, options.embed_font or not texts[place])
+            is_private = not texts[place]
+            needs_font = options.embed_font or is_private
+            changes[place] = Change(text, False, status, answer, needs_font, is_private)
         elif alt := answer.ids or answer.char:
-            changes[place] = Change(alt, True, status)
+            changes[place] = Change(alt, True, status, answer)
     return Plan(options, changes, tuple(warnings), outlines)
 
 

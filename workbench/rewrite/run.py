@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from crosscheck.errors import GaijiError
-from crosscheck.files import replacing
+from crosscheck.files import replacing, replacing_files
 from db.database import Database
 from workbench.display.fontfile import font_file
 from workbench.display.fonts import Fonts, find_fonts
@@ -18,7 +18,7 @@ from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.planning import make_plan
 from workbench.rewrite.report import Report
 from workbench.sources.base import Source
-from workbench.sources.belongings import refuse_to_replace, same_file
+from workbench.sources.belongings import is_within, refuse_to_replace, same_file
 
 
 def rewrite(
@@ -28,13 +28,21 @@ def rewrite(
 
     def guard(path: Path) -> None:
         database.refuse_to_replace(path)
-        refuse_to_replace(path, filter(None, (source.path, options.text, *options.fonts)))
+        refuse_to_replace(path, inputs)
+        if source.path.is_dir() and is_within(path, source.path):
+            raise GaijiError(f"{path} is inside the input {source.path}; choose another name")
 
-    source.refuse_options({"--text": options.text, "--embed-font": options.embed_font})
+    inputs = [
+        own for own in (source.path, source.opening.glyphs, options.text, *options.fonts) if own
+    ]
+    source.refuse_options(
+        {"--text": options.text, "--embed-font": options.embed_font, "--utf8": options.utf8}
+    )
     guard(output := options.output)
     plan = make_plan(database, source, options, lambda: fonts or find_fonts(options.fonts))
     with ExitStack() as stack:
-        report = source.rewrite(stack.enter_context(replacing(output)), plan)
+        staging = replacing_files(output, guard) if source.path.is_dir() else replacing(output)
+        report = source.rewrite(stack.enter_context(staging), plan)
         if plan.outlines and "--embed-font" not in source.options:
             _add_font(report, plan)
         for name, content in report.companions.items():

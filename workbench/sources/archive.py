@@ -17,6 +17,7 @@ MAX_EXPANSION = 200
 """How many times its own size an archive may expand to, once that is over `FREE_BYTES`."""
 FREE_BYTES = 100_000_000
 MAX_DOCUMENT = 100_000_000
+_UTF8 = 0x800
 _FAULTS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -34,13 +35,15 @@ def check_expansion(path: Path, expanded: int) -> None:
 
 
 class Archive:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        """The `encoding` is of those names that are not marked as UTF-8."""
         self.path = path
         try:
-            self._zip = zipfile.ZipFile(path, metadata_encoding="utf-8")
+            self._zip = zipfile.ZipFile(path, metadata_encoding=encoding or "utf-8")
         except UnicodeDecodeError:
             raise SourceError(
-                path, "the names in it are not UTF-8; unpack it and check the folder"
+                path,
+                f"the names in it are not {encoding or 'UTF-8'}; name their encoding with --encoding",
             ) from None
         except _FAULTS as error:
             raise SourceError(
@@ -58,6 +61,9 @@ class Archive:
         ):
             raise SourceError(path, "it is compressed by a method other than deflate")
         check_expansion(path, sum(entry.file_size for entry in entries))
+        self.has_legacy_names = any(
+            not (entry.flag_bits & _UTF8 or entry.filename.isascii()) for entry in entries
+        )
         self.members = {_name(entry): entry for entry in entries if not _name(entry).endswith("/")}
 
     def close(self) -> None:

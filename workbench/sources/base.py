@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +17,8 @@ from models.images import MAX_BYTES
 from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
 
+_MOST_WARNINGS = 30
+
 
 class SourceError(GaijiError):
     """A source that cannot be read or rewritten."""
@@ -24,18 +27,31 @@ class SourceError(GaijiError):
         super().__init__(f"cannot read {printable(path)}: {cause}")
 
 
+@dataclass(frozen=True)
+class Opening:
+    """What a user says of a source, beyond where it is."""
+
+    every_image: bool = False
+    """Keep even the images that are plainly not glyphs."""
+    encoding: str | None = None
+    glyphs: Path | None = None
+    """A folder, font or EPWING book with the glyphs that the source itself does not hold."""
+    pattern: str | None = None
+    """A regular expression for the codes in its text."""
+
+    @property
+    def flags(self) -> dict[str, object]:
+        return {"--encoding": self.encoding, "--glyphs": self.glyphs, "--pattern": self.pattern}
+
+
 class Source(ABC):
     options: tuple[str, ...] = ()
     """Of the options that only some kinds of source take, those that this kind does."""
     is_partial = False
     """Whether these are only some of a source's files."""
 
-    def __init__(self, path: Path, every_image: bool = False) -> None:
-        self.path = path
-        self.every_image = every_image
-        """Whether to keep even the images that are plainly not glyphs."""
-        self.encoding: str | None = None
-        """Of its text, where its user has named one."""
+    def __init__(self, path: Path, opening: Opening | None = None) -> None:
+        self.path, self.opening = path, opening or Opening()
         self.name = printable(path.as_posix())
         self.location = printable(path.resolve())
         self.skipped: dict[str, list[str]] = defaultdict(list)
@@ -44,11 +60,23 @@ class Source(ABC):
         """Whether an image was passed over that `every_image` would have kept."""
         self.missing: dict[str, None] = {}
         """References to images that the source does not hold."""
+        self.imageless: Counter[str] = Counter()
+        """How often each code is used that has no image."""
         self.warnings: list[str] = []
+        self._noted: set[tuple[str, str]] = set()
 
     @abstractmethod
     def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
         """Each glyph image once, with all its uses. A `known` SHA-256 is never taken for an icon."""
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings and len(self.warnings) < _MOST_WARNINGS:
+            self.warnings.append(warning)
+
+    def skip_once(self, file: str, reason: str) -> None:
+        if (file, reason) not in self._noted:
+            self._noted.add((file, reason))
+            self.skipped[reason].append(file)
 
     def screen_out(self, file: str, reason: str) -> None:
         self.skipped[reason].append(file)
@@ -69,8 +97,27 @@ class Source(ABC):
 
     def _no_text(self) -> GaijiError:
         return GaijiError(
-            f"{self.name} holds images and no text to rewrite; gaiji export writes its mapping"
+            next(iter(self.warnings), "")
+            or f"{self.name} holds images and no text to rewrite; gaiji export writes its mapping"
         )
+
+
+class Collection(Source):
+    """Glyphs with no text around them, which a text may name."""
+
+    @abstractmethod
+    def files(self) -> Iterator[str]: ...
+
+    @abstractmethod
+    def picture(self, file: str) -> Picture | None:
+        """Of one of its `files`, unless that has no ink."""
+
+    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
+        for file in self.files():
+            if picture := self.picture(file):
+                yield picture
+            else:
+                self.skipped["an empty glyph"].append(file)
 
 
 def printable(name: str | os.PathLike[str]) -> str:

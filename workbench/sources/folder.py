@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from db.records import Picture
 from models.images import SUFFIXES, looks_like_image
 from workbench.sources.base import (
+    Collection,
     Source,
     SourceError,
     failed_picture,
@@ -20,35 +21,48 @@ from workbench.sources.base import (
 LINK = "a link to a folder, which can be checked as a source of its own"
 
 
-class Folder(Source):
+class Folder(Collection):
     def __init__(self, path: Path, only: Sequence[str] = ()) -> None:
         """Images that are named directly are the `only` files read from their folder."""
         super().__init__(path)
         self.only, self.is_partial = list(only), bool(only)
+        self._paths: dict[str, Path] = {}
 
-    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
-        for path in [self.path / name for name in dict.fromkeys(self.only)] or self._images():
-            file = printable(path.relative_to(self.path).as_posix())
-            try:
-                with path.open("rb") as stream:
-                    picture = read_picture(file, stream)
-            except OSError as error:
-                picture = failed_picture(file, f"the file cannot be opened ({error.strerror})")
-            yield picture
+    def files(self) -> Iterator[str]:
+        named = {printable(name): self.path / name for name in self.only}
+        for file, path in named.items() or walk(self):
+            if named or is_image(path):
+                self._paths[file] = path
+                yield file
+            else:
+                self.skipped["not an image"].append(printable(path.name))
 
-    def _images(self) -> Iterator[Path]:
-        def refuse(error: OSError) -> None:
-            raise SourceError(Path(error.filename), error.strerror)
+    def picture(self, file: str) -> Picture:
+        try:
+            with self._paths[file].open("rb") as stream:
+                return read_picture(file, stream)
+        except OSError as error:
+            return failed_picture(file, f"the file cannot be opened ({error.strerror})")
 
-        for parent, folders, names in os.walk(self.path, onerror=refuse):
-            folders[:] = sorted(name for name in folders if not is_litter((name,)))
-            for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
-                self.skipped[LINK].append(printable(link.relative_to(self.path).as_posix()))
-            for name in sorted(names):
-                if not is_litter((name,)) and is_image(path := Path(parent, name)):
-                    yield path
-                else:
-                    self.skipped["not an image"].append(printable(name))
+
+def walk(source: Source) -> Iterator[tuple[str, Path]]:
+    """The files in and below a source that is a folder, by their names in it."""
+
+    def refuse(error: OSError) -> None:
+        raise SourceError(Path(error.filename), error.strerror)
+
+    def name_of(path: Path) -> str:
+        return printable(path.relative_to(source.path).as_posix())
+
+    for parent, folders, names in os.walk(source.path, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not is_litter((name,)))
+        for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
+            source.skipped[LINK].append(name_of(link))
+        for path in (Path(parent, name) for name in sorted(names)):
+            if is_litter((path.name,)) or (path.exists() and not path.is_file()):
+                source.skipped["not an image"].append(printable(path.name))
+            else:
+                yield name_of(path), path
 
 
 def is_image(path: Path) -> bool:

@@ -3,85 +3,84 @@
 from __future__ import annotations
 
 import hashlib
-import re
-from collections.abc import Container, Iterator
+import io
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from fontTools.pens.recordingPen import DecomposingRecordingPen
 from fontTools.ttLib import TTFont
 from PIL import ImageFont
 
 from crosscheck.errors import GaijiError
-from crosscheck.unicode import PRIVATE, codepoints
+from crosscheck.unicode import PRIVATE, codepoints, private_char
 from db.records import Picture, Use
 from models.render import draw
 from workbench.display.drawing import png
 from workbench.rewrite.plan import Options, Plan
 from workbench.rewrite.report import Report
-from workbench.sources.base import Source, SourceError, failed_picture
+from workbench.sources.base import Collection, Opening, SourceError, failed_picture
+from workbench.sources.codes import Codes
+from workbench.sources.plain import PlainText
+from workbench.sources.reference import Located, Reference
 
 _PIXELS = 128
 
 
-class Font(Source):
+class Font(Collection):
     """Each glyph's file is its code point, ``U+E000``."""
 
-    options = ("--text", "--encoding")
+    options = ("--text", "--encoding", "--utf8")
 
-    def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
+    def __init__(self, path: Path, opening: Opening, content: bytes | None = None) -> None:
+        """A font inside a book comes as its `content`."""
+        super().__init__(path, opening)
+        self._content = content
+
+    @cached_property
+    def _tables(self) -> tuple[dict[int, str], Any, ImageFont.FreeTypeFont]:
+        content = self.path.read_bytes() if self._content is None else self._content
         try:
-            tables = TTFont(self.path, fontNumber=0)
-            cmap, glyphs = (
+            tables = TTFont(io.BytesIO(content), fontNumber=0)
+            return (
                 tables.getBestCmap() or tables["cmap"].tables[0].cmap,
                 tables.getGlyphSet(),
+                ImageFont.truetype(
+                    io.BytesIO(content), _PIXELS, layout_engine=ImageFont.Layout.BASIC
+                ),
             )
-            face = ImageFont.truetype(self.path, _PIXELS, layout_engine=ImageFont.Layout.BASIC)
         except Exception:  # fontTools raises whatever its parsers meet.
             raise SourceError(self.path, "it is truncated, damaged or not a font") from None
-        for char in filter(PRIVATE.match, map(chr, sorted(cmap))):
-            file, outline = codepoints(char), DecomposingRecordingPen(glyphs)
-            try:
-                glyphs[cmap[ord(char)]].draw(outline)
-                content = png(draw(face, char))
-            except Exception as error:
-                yield failed_picture(file, f"its outline is damaged ({error})")
-                continue
-            if outline.value:
-                yield Picture(
-                    file, hashlib.sha256(_canonical(outline.value).encode()).hexdigest(), content
-                )
-            else:
-                self.skipped["an empty glyph"].append(file)
+
+    def files(self) -> Iterator[str]:
+        return map(codepoints, filter(PRIVATE.match, map(chr, sorted(self._tables[0]))))
+
+    def picture(self, file: str) -> Picture | None:
+        cmap, glyphs, face = self._tables
+        char, outline = private_char(file), DecomposingRecordingPen(glyphs)
+        try:
+            glyphs[cmap[ord(char)]].draw(outline)
+            content = png(draw(face, char))
+        except Exception as error:
+            return failed_picture(file, f"its outline is damaged ({error})")
+        sha256 = hashlib.sha256(_canonical(outline.value).encode()).hexdigest()
+        return Picture(file, sha256, content) if outline.value else None
 
     def texts(self, options: Options) -> Iterator[str]:
-        yield self._text(options)
+        return (piece.text for piece, _ in self._text(options).pieces())
 
     def rewrite(self, output: Path, plan: Plan) -> Report:
-        report, encoding = Report(), self.encoding or "utf-8"
+        def locate(references: list[Reference]) -> list[Located]:
+            return [Located(own, codepoints(own.source), Use()) for own in references]
 
-        def replacement(private: re.Match[str]) -> str:
-            change = plan.changes.get((file := codepoints(private[0]), ""))
-            if change and change.keeps_image:  # Plain text has no alt.
-                change = None
-            report.add(file, Use(), change)
-            return change.text if change else private[0]
-
-        try:
-            output.write_bytes(PRIVATE.sub(replacement, self._text(plan.options)).encode(encoding))
-        except UnicodeEncodeError as error:
-            lacking, text = error.object[error.start], plan.options.text
-            raise GaijiError(f"{encoding} has no {lacking}; save {text} as UTF-8 first") from None
+        self._text(plan.options).rewrite(output, locate, plan, report := Report())
         return report
 
-    def _text(self, options: Options) -> str:
+    def _text(self, options: Options) -> PlainText:
         if options.text is None:
             raise GaijiError(f"{self.name} is a font; name the text file to rewrite with --text")
-        try:
-            return options.text.read_bytes().decode(encoding := self.encoding or "utf-8")
-        except UnicodeDecodeError:
-            raise SourceError(
-                options.text, f"it is not {encoding}; name its encoding with --encoding"
-            ) from None
+        return PlainText(options.text, self.opening.encoding, Codes(PRIVATE.pattern))
 
 
 def _canonical(outline: list[tuple[str, tuple[tuple[float, float] | None, ...]]]) -> str:

@@ -8,13 +8,13 @@ from collections.abc import Container, Iterator
 from db.records import Picture
 from models.images import SUFFIXES, looks_like_image
 from workbench.sources.archive import Archive
-from workbench.sources.base import Source, SourceError, is_litter, read_picture
+from workbench.sources.base import Opening, Source, SourceError, is_litter, read_picture
 from workbench.sources.screening import not_a_glyph
 
 
 class ImageZip(Source):
-    def __init__(self, archive: Archive, every_image: bool = False) -> None:
-        super().__init__(archive.path, every_image)
+    def __init__(self, archive: Archive, opening: Opening) -> None:
+        super().__init__(archive.path, opening)
         self._archive = archive
 
     def pictures(self, known: Container[str] = ()) -> Iterator[Picture]:
@@ -31,7 +31,7 @@ class ImageZip(Source):
                 self.skipped["not an image"].append(name)
                 continue
             any_image = True
-            if not (self.every_image or picture.sha256 in known) and (
+            if not (self.opening.every_image or picture.sha256 in known) and (
                 reason := not_a_glyph(name, picture.content, vouched=True)
             ):
                 self.screen_out(name, reason)

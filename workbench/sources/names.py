@@ -59,5 +59,11 @@ def spellings(reference: str, base: str = "") -> list[str]:
     ]
 
 
+def same_folders(one: str, other: str) -> bool:
+    """``a/x.png`` may be ``images/a/x.png`` or ``x.png``, but is never ``b/x.png``."""
+    ours, theirs = (name.casefold().split("/")[-2::-1] for name in (one, other))
+    return all(a == b for a, b in zip(ours, theirs, strict=False))
+
+
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()

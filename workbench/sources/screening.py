@@ -20,14 +20,17 @@ _ICON_NAME = re.compile(
 )
 
 
-def not_a_glyph(file: str, content: bytes, vouched: bool) -> str:
-    """Why an image is no glyph, if it is not. One that its source `vouched` for takes two signs."""
+def not_a_glyph(file: str, content: bytes, vouched: bool, is_small: bool = False) -> str:
+    """Why an image is no glyph, if it is not. One that its source `vouched` for takes two signs.
+
+    The pixels of one that `is_small` on the page are no sign.
+    """
     try:
         image = open_image(content)
     except BadGlyph:
         return ""  # It goes to an editor, as unreadable.
     signs = {
-        "too large for a glyph": max(image.size) > _LARGEST_GLYPH,
+        "too large for a glyph": max(image.size) > _LARGEST_GLYPH and not is_small,
         "too long for a glyph": image.width > _LONGEST_GLYPH * max(image.height, 8),
         "named as an icon or cover": _ICON_NAME.search(file.rpartition("/")[2]),
         "a picture in colours or shades": _is_picture(image),

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager
-from typing import IO
+from collections.abc import Iterable, Set
 
 from workbench.sources.archive import Archive
+from workbench.sources.base import Collection, Opening
 from workbench.sources.names import Names, spellings
-from workbench.sources.referring import Referring
+from workbench.sources.referring import Contents, Referring
 
 
 class Zipped(Referring):
-    def __init__(self, archive: Archive, every_image: bool = False) -> None:
-        super().__init__(archive.path, every_image)
+    def __init__(self, archive: Archive, opening: Opening, outside: Collection | None) -> None:
+        super().__init__(archive.path, opening, outside)
         self.archive = archive
         self.names = Names(name for name in archive.members if ".." not in name.split("/"))
 
@@ -23,9 +22,7 @@ class Zipped(Referring):
             filter(None, map(self.names.find, spellings(source, posixpath.dirname(document)))), None
         )
 
-    def contents(
-        self, files: Collection[str]
-    ) -> Iterator[tuple[str, AbstractContextManager[IO[bytes]]]]:
+    def contents(self, files: Set[str]) -> Contents:
         return ((name, self.archive.open(name)) for name in self.archive.members if name in files)
 
     def resources(self) -> Iterable[str]:

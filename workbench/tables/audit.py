@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from crosscheck import Dictionary
 from crosscheck.conventions import clean_char
+from crosscheck.errors import GaijiError
 from crosscheck.fusion import Suggestion
 from db.cards import Card, cards
 from db.claims import store_claims, withdraw_claims
 from db.database import Database
 from db.engine import chunks
 from db.records import Answer, Claim, Status
+from workbench.answers import encoded_since
+from workbench.tables.compositions import Converter
 from workbench.tables.matching import MatchedRow, Table
+from workbench.tables.statements import statement_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,16 @@ class Dispute:
 
 
 @dataclass(frozen=True)
+class NowEncoded:
+    """A row that has no exact character, and whose IDS describes one."""
+
+    line: int
+    file: str
+    ids: str
+    chars: str
+
+
+@dataclass(frozen=True)
 class Audit:
     disputes: list[Dispute]
     """The most doubtful first."""
@@ -32,6 +47,7 @@ class Audit:
     origin: str
     """The table's name."""
     source_ids: set[int]
+    now_encoded: list[NowEncoded]
 
 
 def audit(database: Database, dictionary: Dictionary, table: Table, origin: str) -> Audit:
@@ -52,7 +68,24 @@ def audit(database: Database, dictionary: Dictionary, table: Table, origin: str)
                 checked += 1
                 disputes += filter(None, [_dispute(dictionary, row, claim, card)])
     disputes.sort(key=lambda dispute: (-dispute.doubt, dispute.row.line))
-    return Audit(disputes, checked, origin, {row.glyph.source_id for row in table.rows})
+    source_ids = {row.glyph.source_id for row in table.rows}
+    return Audit(disputes, checked, origin, source_ids, _now_encoded(dictionary, table))
+
+
+def _now_encoded(dictionary: Dictionary, table: Table) -> list[NowEncoded]:
+    """This takes only the dictionary, so rows whose images were never checked count too."""
+    said = [(row.line, row.file, row.statement) for row in table.rows]
+    converter = Converter(dictionary)
+    for record, _ in table.unmatched:
+        with suppress(GaijiError, ValueError):
+            said.append(
+                (record.line, record["file"], statement_of(converter.converted(record), dictionary))
+            )
+    return [
+        NowEncoded(line, file, own.answer.ids, chars)
+        for line, file, own in sorted(said, key=lambda row: row[0])
+        if own and (chars := encoded_since(dictionary, own.answer))
+    ]
 
 
 def queue_disputes(database: Database, found: Audit) -> int:
@@ -68,11 +101,17 @@ def _dispute(dictionary: Dictionary, row: MatchedRow, claim: Answer, card: Card)
     The second matters among near twins, where the IDS model leans to the commoner one.
     """
     suggestions = card.result.suggestions
+    if chars := encoded_since(dictionary, claim):
+        known = [each for each in suggestions if each.char and each.char in chars]
+        rival = next(iter(known), Suggestion(chars[0], claim.ids_full, 0.0))
+        return Dispute(
+            row, claim, rival, sum(each.probability for each in suggestions if each.char)
+        )
     fitting = [each for each in suggestions if _fits(dictionary, claim, each)]
     first_char = card.reading.unicode[0].char if claim.status == Status.EXACT else None
     witnesses = [suggestions[0], *(each for each in suggestions if each.char == first_char)]
-    if rival := next((each for each in witnesses if each not in fitting), None):
-        return Dispute(row, claim, rival, 1 - sum(each.probability for each in fitting))
+    if other := next((each for each in witnesses if each not in fitting), None):
+        return Dispute(row, claim, other, 1 - sum(each.probability for each in fitting))
     return None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from workbench.tables.reading import Record
+from workbench.tables.record import Record
 
 SCIENTIFIC = re.compile(r"[\d.,]+E\+\d+", re.IGNORECASE)
 # What 4E00, 5E03 and 234E1 become when they are read as numbers.

@@ -13,7 +13,7 @@ from db.mappings import Mapping
 from db.records import Decision, Status
 from workbench.answers import expand_codepoints
 from workbench.exports.row import AGREED, PENDING, suggested
-from workbench.tables.reading import Record
+from workbench.tables.record import Record
 from workbench.tables.statements import decoded, time_of
 
 _CHAR, _IDS = frozenset({"char", "codepoint"}), frozenset({"ids", "ids_full"})

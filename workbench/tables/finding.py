@@ -12,8 +12,10 @@ from db.database import Database
 from db.mappings import Mapping, mappings
 from db.shelf import called
 from db.sources import known_books
+from workbench.sources.codes import meanings, names_of
+from workbench.sources.names import same_folders
 from workbench.tables.damage import SCIENTIFIC
-from workbench.tables.reading import Record
+from workbench.tables.record import Record
 
 # From the strictest reading of a file's name to the loosest.
 _KEYS: tuple[Callable[[str], str], ...] = (
@@ -40,13 +42,15 @@ class Finder:
         self._books = known_books(database)
         self._indexes: list[dict[str, list[Mapping]]] = [defaultdict(list) for _ in _KEYS]
         self._by_glyph: dict[str, list[Mapping]] = defaultdict(list)
+        self._by_code: dict[str, list[Mapping]] = defaultdict(list)
         self._numbers: dict[float, list[Mapping]] = defaultdict(list)
         for mapping in mappings(database):
             self._by_glyph[mapping.sha256].append(mapping)
             for key, index in zip(_KEYS, self._indexes, strict=True):
                 index[key(mapping.file.strip())].append(mapping)
-            self._indexes[-1][stem := PurePosixPath(mapping.file).stem.casefold()].append(mapping)
-            if _LIKE_A_NUMBER.fullmatch(stem):
+            for name in names_of(mapping.file):
+                self._by_code[name].append(mapping)
+            if _LIKE_A_NUMBER.fullmatch(stem := PurePosixPath(mapping.file).stem.casefold()):
                 self._numbers[float(stem)].append(mapping)
         by_source = defaultdict(list)
         for record in records:
@@ -65,8 +69,10 @@ class Finder:
             return f"a spreadsheet may have made this number of {meant.file}; give the file's whole name"
         if file not in self._indexes[0]:
             file = file.replace("\\", "/").removeprefix("./")
-        for key, index in zip(_KEYS, self._indexes, strict=True):
-            found = [m for m in index.get(key(file), ()) if fits(m) and _same_folders(file, m)]
+        named = [index.get(key(file), ()) for key, index in zip(_KEYS, self._indexes, strict=True)]
+        named += [self._by_code.get(name, ()) for name in meanings(PurePosixPath(file).name)]
+        for candidates in (*named, self._indexes[2].get(record["image"], ())):
+            found = [m for m in candidates if fits(m) and same_folders(file, m.file)]
             if len({m.sha256 for m in found}) > 1:
                 one, other = (f"{m.source}/{m.file}" for m in found[:2])
                 return f"ambiguous, as it could be {one} or {other}"
@@ -115,9 +121,3 @@ class Finder:
 
 def _last_part(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/")).name.casefold()
-
-
-def _same_folders(file: str, mapping: Mapping) -> bool:
-    """``a/x.png`` may be ``images/a/x.png`` or ``x.png``, but is never ``b/x.png``."""
-    ours, theirs = (name.casefold().split("/")[-2::-1] for name in (file, mapping.file))
-    return all(a == b for a, b in zip(ours, theirs, strict=False))

@@ -13,10 +13,12 @@ from db.database import Database
 from db.mappings import Mapping
 from workbench.answers import expand_codepoints
 from workbench.exports.row import PENDING
+from workbench.tables.compositions import Converter
 from workbench.tables.damage import refuse_damage
 from workbench.tables.edits import edited
 from workbench.tables.finding import Finder, Found
-from workbench.tables.reading import Record, TableError, read_table
+from workbench.tables.reading import TableFile
+from workbench.tables.record import Record, TableError
 from workbench.tables.statements import WITHHELD, Statement, exceptions_of, statement_of
 
 _LISTED_FAULTS = 5
@@ -55,11 +57,13 @@ class Table:
     rows: list[MatchedRow] = field(default_factory=list)
     unmatched: list[tuple[Record, str]] = field(default_factory=list)
     """Rows that fit no stored file, and why."""
+    kept_compositions: int = 0
+    """Those that could not become an IDS, and are comments."""
 
 
-def match_table(database: Database, dictionary: Dictionary, path: Path, encoding: str) -> Table:
+def match_table(database: Database, dictionary: Dictionary, file: TableFile) -> Table:
     """A table with any malformed row is refused whole, so that mending it and trying again is safe."""
-    records = read_table(path, encoding)
+    records, converter = file.records(), Converter(dictionary)
     finder, table, faults = Finder(database, records), Table(), []
     for record in records:
         try:
@@ -68,11 +72,12 @@ def match_table(database: Database, dictionary: Dictionary, path: Path, encoding
             if isinstance(found := finder.find(record), str):
                 table.unmatched.append((record, found))
             else:
-                table.rows.append(_matched(record, found, dictionary))
+                table.rows.append(_matched(converter.converted(record), found, dictionary))
         except (GaijiError, ValueError) as error:
             faults.append((record.line, error))
     if faults:
-        raise FaultyRowsError(path, faults)
+        raise FaultyRowsError(file.path, faults)
+    table.kept_compositions = converter.kept
     return table
 
 

@@ -7,13 +7,13 @@ import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from crosscheck import Dictionary, parse
-from crosscheck.notation import ARITY, Node
+from crosscheck import Dictionary
+from crosscheck.notation import ARITY, Node, parse, untagged
 from crosscheck.unicode import codepoints
 from db.records import Answer, Standing, Status
 from workbench.answers import expand_codepoints, expand_within, make_answer, one_character, storable
 from workbench.exports.row import AGREED, PENDING
-from workbench.tables.reading import Record, cell_text
+from workbench.tables.record import Record, cell_text
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,10 @@ def statement_of(record: Record, dictionary: Dictionary) -> Statement | None:
     text = record["text"] or (char if status == Status.NOT_HAN else "")
     if not record["sha256"] and "decided_at" not in record.cells:  # An export's text is as stored.
         text = expand_within(text)
-    answer = make_answer(dictionary, status, char, ids, text, record["comment"], standard)
+    said = (char, ids, text, record["comment"], standard)
+    answer = make_answer(dictionary, status, *said, was_stored=bool(record["decided_at"]))
     if full and plain and answer.ids_full and plain != full:
-        answer = replace(answer, ids=plain)  # It may have been made plain by another dictionary.
+        answer = replace(answer, ids=untagged(plain))  # Another dictionary may have made it plain.
     who = (storable(record["editor"]), time_of(record), storable(record["seconded_by"]))
     return Statement(answer, named not in (AGREED, PENDING), *who, bool(ids))
 

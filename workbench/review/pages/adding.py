@@ -17,6 +17,7 @@ from workbench.review.desk import Desk
 from workbench.review.filters import review
 from workbench.review.pages import panels
 from workbench.review.widgets import action, guarded, literal
+from workbench.sources.base import Opening
 
 
 def view(desk: Desk) -> None:
@@ -33,11 +34,12 @@ def view(desk: Desk) -> None:
                 say("add.folder"), accept_multiple_files="directory", key=f"folder-{desk.turn}"
             ),
         ]
-        choices = Choices(
-            _known_as(desk),
-            encoding=panels.encoding(desk, "page_encoding"),
-            every_image=st.checkbox(say("add.every_image"), key="every_image"),
-        )
+        known_as, encoding = _known_as(desk), panels.encoding(desk, "page_encoding")
+        every_image = st.checkbox(say("add.every_image"), key="every_image")
+        with st.expander(say("add.codes")):
+            st.html(tag("p", say("add.codes_hint")))
+            pattern = st.text_input(say("add.pattern"), key="pattern", live=True).strip()
+        choices = Choices(known_as, Opening(every_image, encoding, pattern=pattern or None))
 
         def upload() -> None:
             subject = ", ".join(file.name for file in files[:3]) + " …" * (len(files) > 3)
@@ -71,7 +73,8 @@ def outcome(desk: Desk, job: Job) -> None:
             label += f": {literal(name)}" if len(checked.sources) > 1 else ""
             st.button(label, f"review-{job.id}-{source}", on_click=partial(_review, desk, source))
         if checked.screened:
-            choices = replace(checked.choices, every_image=True)
+            opening = replace(checked.choices.opening, every_image=True)
+            choices = replace(checked.choices, opening=opening)
             again = partial(desk.services.checks.check, books=checked.screened, choices=choices)
             keep = partial(panels.start, desk, "check", job.subject, again)
             action(desk, "add.keep_skipped", f"keep-{job.id}", keep)

@@ -12,6 +12,7 @@ from crosscheck.errors import GaijiError
 from db.shelf import Book
 from db.sources import holdings, known_books, remove, rename
 from workbench.display.tags import tag
+from workbench.jobs import sorting
 from workbench.jobs.checking import Choices
 from workbench.jobs.writing import rewrite_job
 from workbench.review.desk import Desk
@@ -19,7 +20,7 @@ from workbench.review.pages import adding, panels
 from workbench.review.widgets import action
 from workbench.rewrite.plan import Inexact, Options
 from workbench.sources import kind_of
-from workbench.sources.base import Source
+from workbench.sources.base import Opening, Source
 
 
 def view(desk: Desk) -> None:
@@ -43,12 +44,14 @@ def _book(desk: Desk, book: Book) -> None:
             counts = {"files": held.files, "glyphs": held.glyphs, "waiting": held.waiting}
             st.html(tag("p", say("sources.holds", **counts)))
     try:
-        kind = kind_of(Path(book.location)) if book.location else None
+        opening = Opening(glyphs=Path(book.glyphs) if book.glyphs else None)
+        kind = kind_of(Path(book.location), opening) if book.location else None
     except (GaijiError, OSError):
         kind = None
-    encoding = (
-        panels.encoding(desk, "book_encoding") if kind and "--encoding" in kind.options else None
+    takes_one = kind and (
+        "--encoding" in kind.options or book.location.lower().endswith((".zip", ".epub"))
     )
+    encoding = panels.encoding(desk, "book_encoding") if takes_one else None
     with st.container(border=True):
         st.html(tag("header.job", say("rewrite.title")))
         if kind is None:
@@ -77,6 +80,9 @@ def _rewriting(desk: Desk, book: Book, kind: type[Source], encoding: str | None)
         include_agreed=st.checkbox(say("rewrite.agreed"), key="include_agreed"),
         embed_font="--embed-font" in kind.options
         and st.checkbox(say("rewrite.font"), key="embed_font"),
+        utf8=bool(encoding)
+        and "--utf8" in kind.options
+        and st.checkbox(say("rewrite.utf8"), key="utf8"),
     )
     needs_text = "--text" in kind.options
     text = st.file_uploader(say("rewrite.text"), key=f"text-{desk.turn}") if needs_text else None
@@ -106,11 +112,11 @@ def _renaming(desk: Desk, book: Book) -> None:
 
 def _checking(desk: Desk, book: Book, encoding: str | None) -> None:
     choices = Choices(
-        every_image=st.checkbox(desk.say("add.every_image"), key="keep_all"),
+        opening=Opening(st.checkbox(desk.say("add.every_image"), key="keep_all"), encoding),
         again=st.checkbox(desk.say("sources.again"), key="again"),
-        encoding=encoding,
     )
-    work = partial(desk.services.checks.check, books=[Path(book.location)], choices=choices)
+    books = [sorting.Book(Path(book.location))]
+    work = partial(desk.services.checks.check, books=books, choices=choices)
     action(desk, "add.check", "recheck", partial(panels.start, desk, "recheck", book.name, work))
 
 

@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from crosscheck.errors import GaijiError
+from db.sources import source_names
 from workbench.display.tags import tag
 from workbench.jobs.running import Job
 from workbench.jobs.tables import LISTED, Preview, confirm_job, preview_job
+from workbench.jobs.uploads import keep
 from workbench.review.desk import Desk
 from workbench.review.fragments import legible, plain
 from workbench.review.offers import percent
@@ -18,8 +25,10 @@ from workbench.review.pages import panels
 from workbench.review.widgets import action
 from workbench.tables.audit import Audit
 from workbench.tables.importing import Import
+from workbench.tables.reading import TableFile
 
 _KINDS = ("import", "audit")
+_CHOSEN = ("file", "char", "codepoint", "ids", "standard", "comment")
 
 
 def view(desk: Desk) -> None:
@@ -31,6 +40,14 @@ def view(desk: Desk) -> None:
         kind = desk.choices.one("table_kind", say("table.purpose"), kinds, st.radio)
         override = kind == "import" and st.checkbox(say("table.override"), key="override")
         encoding = panels.encoding(desk, "table_encoding")
+        sources = {"": say("table.any_source")}
+        sources |= {name: name for name in source_names(services.database).values()}
+        source = (
+            desk.choices.one("table_source", say("filter.source"), sources)
+            if len(sources) > 2
+            else ""
+        )
+        columns = _columns(desk, file, encoding) if file else {}
 
         def preview() -> None:
             if file:
@@ -39,7 +56,7 @@ def view(desk: Desk) -> None:
                     database=services.database,
                     dictionary=services.dictionary,
                     file=(file.name, io.BytesIO(file.getvalue())),
-                    encoding=encoding,
+                    described=partial(TableFile, encoding=encoding, columns=columns, source=source),
                     override=override,
                 )
                 panels.start(desk, kind, file.name, work)
@@ -47,6 +64,29 @@ def view(desk: Desk) -> None:
         action(desk, "table.preview", "preview", preview, type="primary", disabled=not file)
     with right:
         panels.jobs(desk, *_KINDS, outcome=partial(_outcome, desk))
+
+
+def _columns(desk: Desk, file: UploadedFile, encoding: str | None) -> dict[str, str]:
+    """By heading if the first row has them, and else by number."""
+    say = desk.say
+    if not st.checkbox(say("table.choose_columns"), key="choose_columns"):
+        return {}
+    rows: list[Sequence[str]] = []
+    with TemporaryDirectory() as folder, suppress(GaijiError):  # The preview will name the cause.
+        for path in keep(Path(folder), [(file.name, io.BytesIO(file.getvalue()))]):
+            rows = TableFile(path, encoding).first_rows()
+    is_headed = st.checkbox(say("table.has_headings"), True, key="has_headings")
+    labels = {"": "—"}
+    for number, cells in enumerate(zip(*rows, strict=True), 1):
+        name = cells[0].strip() if is_headed else ""
+        labels[name or str(number)] = " · ".join(cell[:20] for cell in cells if cell) or str(number)
+    chosen = {}
+    for names in (_CHOSEN[:3], _CHOSEN[3:]):
+        for name, place in zip(names, st.columns(3), strict=True):
+            with place:
+                key = f"column-{name}-{file.file_id}-{is_headed}"
+                chosen[name] = desk.choices.one(key, say(f"table.column_{name}"), labels)
+    return {name: heading for name, heading in chosen.items() if heading}
 
 
 def _outcome(desk: Desk, job: Job) -> None:

@@ -1,0 +1,110 @@
+"""Text that keeps its bytes, so that an edit changes nothing else."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from itertools import product
+
+Edit = tuple[int, int, str]
+"""Characters from one position to another, and what replaces them."""
+
+AS_WINDOWS, LENIENT = "gaiji-windows", "gaiji-lenient"
+"""Error handlers. The first adds Windows' codes to a legacy encoding; the second also keeps bad bytes."""
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_ESCAPE: Callable[..., tuple[str | bytes, int]] = codecs.lookup_error("surrogateescape")
+_SAME = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "gb2312": "gbk"}
+_SUPERSETS = {"gbk": "gb18030", "big5": "cp950", "cp950": "cp950", "shift_jis": "cp932"}
+_TRAILS = (*range(0x40, 0x7F), *range(0xA1, 0xFF))
+_LEADS = (*range(0xFA, 0xFF), *range(0x8E, 0xA1), *range(0x81, 0x8E), *range(0xC6, 0xC9))
+# Big5's user-defined codes, in the order in which Windows numbers them from U+E000.
+_USER_CODES = [
+    bytes(code) for code in product(_LEADS, _TRAILS) if not (0xC6, 0) < code < (0xC6, 0xA1)
+]
+_USER_CHARS = {code: chr(0xE000 + number) for number, code in enumerate(_USER_CODES)}
+
+
+class Encoded:
+    def __init__(self, content: bytes, codec: str, text: str | None = None) -> None:
+        """Bytes that are not valid in the encoding pass through untouched."""
+        self.content, self.codec = content, codec
+        self._errors = "surrogatepass" if codec.startswith("utf-16") else LENIENT
+        self.text = content.decode(codec, self._errors) if text is None else text
+
+    def edited(self, edits: Iterable[Edit], lacking: str = "xmlcharrefreplace") -> bytes:
+        """`lacking` is the error handler for new characters that the encoding does not have."""
+        pieces, position, offset = [], 0, 0
+        for start, end, new in sorted(edits):
+            # Legacy encodings have two codes for some characters, so the original bytes are kept.
+            kept, dropped = (
+                len(self.text[a:b].encode(self.codec, self._errors))
+                for a, b in ((position, start), (start, end))
+            )
+            pieces += [self.content[offset : offset + kept], self._encode(new, lacking)]
+            position, offset = end, offset + kept + dropped
+        return b"".join([*pieces, self.content[offset:]])
+
+    def _encode(self, text: str, lacking: str) -> bytes:
+        parts = re.split("([\ud800-\udfff]+)", text)
+        return b"".join(
+            p.encode(self.codec, self._errors if n % 2 else lacking) for n, p in enumerate(parts)
+        )
+
+
+def marked_codec(content: bytes) -> str | None:
+    return next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+
+
+def codec_named(name: str) -> str:
+    """One that adds no byte order mark, so that pieces of a text can be encoded on their own."""
+    name = codecs.lookup(name).name
+    return _SAME.get(name, name)
+
+
+def as_windows_reads(content: bytes, codec: str) -> str:
+    """With user-defined characters as private-use ones, which is where ``EUDC.TTE`` has them."""
+    text = content.decode(codec, AS_WINDOWS)
+    return text.translate(_taken_codes(codec)) if _SUPERSETS.get(codec) == "cp950" else text
+
+
+@cache
+def _taken_codes(codec: str) -> dict[int, str]:
+    """Python has kana and signs in a part of Big5 that Windows leaves to its user."""
+    read = {code.decode(codec, "replace"): own for code, own in _USER_CHARS.items()}
+    return {ord(char): own for char, own in read.items() if "\ufffd" not in char}
+
+
+def _as_windows(error: UnicodeError) -> tuple[str | bytes, int]:
+    if isinstance(error, UnicodeDecodeError) and (wider := _SUPERSETS.get(error.encoding)):
+        for end in (error.start + 2, error.start + 4):
+            code = error.object[error.start : end]
+            if wider == "cp950" and code in _USER_CHARS:
+                return _USER_CHARS[code], end
+            with suppress(UnicodeError):
+                if len(char := code.decode(wider)) == 1:
+                    return char, error.start + len(code)
+    if isinstance(error, UnicodeEncodeError) and (wider := _SUPERSETS.get(error.encoding)):
+        char = error.object[error.start]
+        if wider == "cp950" and 0 <= ord(char) - 0xE000 < len(_USER_CODES):
+            return _USER_CODES[ord(char) - 0xE000], error.start + 1
+        with suppress(UnicodeError):
+            return char.encode(wider), error.start + 1
+    raise error
+
+
+def _lenient(error: UnicodeError) -> tuple[str | bytes, int]:
+    try:
+        return _as_windows(error)
+    except UnicodeError:
+        return _ESCAPE(error)
+
+
+codecs.register_error(AS_WINDOWS, _as_windows)
+codecs.register_error(LENIENT, _lenient)

@@ -1,0 +1,49 @@
+"""Glyphs that lie outside a text: in a folder, a font or an EPWING book."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+
+from db.records import Picture
+from workbench.sources.base import Collection
+from workbench.sources.codes import meanings, names_of
+from workbench.sources.names import same_folders, spellings
+
+Glyph = tuple[Collection, str]
+
+
+class Glyphs:
+    def __init__(self, collections: Iterable[Collection]) -> None:
+        self._by_code: dict[str, list[Glyph]] = defaultdict(list)
+        self._by_name: dict[str, list[Glyph]] = defaultdict(list)
+        for collection in collections:
+            for file in collection.files():
+                self._by_name[PurePosixPath(file).name.casefold()].append((collection, file))
+                for name in names_of(file):
+                    self._by_code[name].append((collection, file))
+
+    def with_code(self, code: str) -> list[Glyph]:
+        """More than one if different images answer to it."""
+        return _distinct(next(filter(None, map(self._by_code.get, meanings(code))), []))
+
+    def at_address(self, address: str) -> list[Glyph]:
+        """Those whose path ends as the address does."""
+        for path in spellings(address):
+            path = "/".join(part for part in path.split("/") if part != "..")
+            named = self._by_name.get(PurePosixPath(path).name.casefold(), [])
+            if found := [glyph for glyph in named if same_folders(path, glyph[1])] or named:
+                return _distinct(found)
+        return []
+
+
+def picture_of(glyph: Glyph) -> Picture | None:
+    return glyph[0].picture(glyph[1])
+
+
+def _distinct(found: Sequence[Glyph]) -> list[Glyph]:
+    if len(found) < 2:
+        return list(found)
+    drawn = ((picture_of(glyph), glyph) for glyph in reversed(found))
+    return list({picture.sha256: glyph for picture, glyph in drawn if picture}.values())

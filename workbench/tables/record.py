@@ -1,0 +1,44 @@
+"""One row of a mapping table, under gaiji's names for its columns."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from crosscheck.errors import GaijiError
+from workbench.exports.row import PENDING
+
+_KEPT_AS_TYPED = ("text", "comment")
+
+
+class TableError(GaijiError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"cannot read {path}: {cause}")
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    cells: dict[str, str]
+
+    @classmethod
+    def of(cls, line: int, cells: Iterable[tuple[str, str]]) -> Record:
+        return cls(line, {k: v if k in _KEPT_AS_TYPED else v.strip() for k, v in cells if k})
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    @property
+    def status(self) -> str:
+        """In gaiji's spelling. Of a row that waits to be seconded, it is the first editor's."""
+        named, waiting = (
+            re.sub(r"[\s-]+", "_", self[column].lower()) for column in ("status", "unseconded")
+        )
+        return waiting if waiting and named in ("", PENDING) else named
+
+
+def cell_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value) if value else ""
