@@ -38,11 +38,13 @@ def contents(database: Database, glyph_ids: Collection[int]) -> dict[int, tuple[
 
 
 def content_of(database: Database, sha256: str) -> bytes:
-    query = (
-        select(images.c.content).select_from(images.join(glyphs)).where(glyphs.c.sha256 == sha256)
-    )
+    return contents_of(database, [sha256])[sha256]
+
+
+def contents_of(database: Database, sha256s: Collection[str]) -> dict[str, bytes]:
+    query = select(glyphs.c.sha256, images.c.content).select_from(images.join(glyphs))
     with database.read() as connection:
-        return bytes(connection.execute(query).scalar_one())
+        return dict(connection.execute(query.where(glyphs.c.sha256.in_(sha256s))).all())
 
 
 def batches(

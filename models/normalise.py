@@ -16,7 +16,6 @@ _INK_BELOW = 200
 _MIN_INK_PIXELS = 3
 _MIN_CONTRAST = 16
 _LEVELS = np.arange(256)
-_INK_MASK = [255 * (level < _INK_BELOW) for level in range(256)]
 
 
 class BadGlyph(ValueError):  # noqa: N818 (the model card's name)
@@ -44,7 +43,7 @@ def crop_ink(image: Image.Image) -> Image.Image:
         raise BadGlyph("the image is blank")
     if (ink, paper) != (0, 255):
         grey = grey.point(stretch.tolist())
-    return grey.crop(grey.point(_INK_MASK).getbbox())
+    return grey.crop(Image.fromarray(np.asarray(grey) < _INK_BELOW).getbbox())
 
 
 def fit(ink: Image.Image, size: int, box: int) -> Image.Image:

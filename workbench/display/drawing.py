@@ -15,6 +15,7 @@ from workbench.display.outlines import ASCENT, EM, Outline
 
 _ONLY_GLYPH, _ONLY_CHAR, _BOTH = (213, 60, 0), (0, 114, 178), (150, 150, 150)
 """Vermilion and blue, which colour-blind readers can also tell apart."""
+_GREYS = bytes(level for level in range(0, 256, 17) for _ in "RGB")
 
 
 def glyph_ink(content: bytes) -> Image.Image | None:
@@ -52,8 +53,12 @@ def framed(ink: Image.Image, size: int) -> Image.Image:
 
 
 def thumbnail(content: bytes, size: int = 64) -> bytes | None:
-    """A PNG of a glyph, or None if it is unreadable."""
-    return png(framed(ink, size)) if (ink := glyph_ink(content)) else None
+    """A PNG of a glyph, or None if it is unreadable. In sixteen greys, it is quick to compress."""
+    if (ink := glyph_ink(content)) is None:
+        return None
+    picture = Image.fromarray(np.asarray(framed(ink, size)) >> 4)
+    picture.putpalette(_GREYS)
+    return png(picture)
 
 
 def overlay(glyph: Image.Image, char: Image.Image, size: int) -> Image.Image:

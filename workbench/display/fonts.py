@@ -6,7 +6,7 @@ import hashlib
 import logging
 import threading
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -21,6 +21,7 @@ from crosscheck.unicode import unified_ideographs
 from models.normalise import BadGlyph, crop_ink
 from models.render import SYSTEM_FOLDERS, draw
 from workbench.display.drawing import outline_ink
+from workbench.display.faces import may_embed, regular_face
 from workbench.display.outlines import Outline, read_outline, sequences_in
 
 log = logging.getLogger(__name__)
@@ -30,25 +31,23 @@ JIGMO = Download(
 )
 SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
 _JIGMO_FILES = ("Jigmo.ttf", "Jigmo2.ttf", "Jigmo3.ttf")
+_COMMERCIAL = ("simsun.ttc", "simsunb.ttf", "SimsunExtG.ttf", "mingliub.ttc", "Songti.ttc")
+"""They come with Windows and macOS, and may be shown and not passed on, whatever they say of themselves."""
 # Ming designs with wide coverage come first, since most gaiji are Ming.
 _SYSTEM_FONTS = (
     *_JIGMO_FILES,
     *("HanaMinA.ttf", "HanaMinB.ttf", "BabelStoneHan.ttf", "NotoSerifCJK-Regular.ttc"),
-    *(
-        "simsun.ttc",
-        "simsunb.ttf",
-        "SimsunExtG.ttf",
-        "mingliub.ttc",
-        "Songti.ttc",
-        "NotoSansCJK-Regular.ttc",
-    ),
+    *_COMMERCIAL,
+    "NotoSansCJK-Regular.ttc",
 )
 
 
 class Fonts:
-    def __init__(self, files: Iterable[Path]) -> None:
+    def __init__(self, files: Iterable[Path], more: Callable[[], Iterable[Path]] = tuple) -> None:
+        """`more` fetches further fonts, for when these lack a character that must be embedded."""
         self.file_of: dict[str, Path] = {}
         self._files: list[Path] = []
+        self._more = cache(lambda: list(more()))
         self._lock = threading.Lock()  # A FreeType face draws one glyph at a time.
         self.add(files)
         self.ink = lru_cache(2000)(self._ink)
@@ -69,8 +68,14 @@ class Fonts:
         """The first font that has a character, or that has a variation sequence in its own form."""
         if len(text) != 2:
             return self.file_of.get(text)
-        having = (file for file in self._files if text[0] in _coverage(file))
-        return next((file for file in having if text in sequences_in(file)), None)
+        return next(_having(self._files, text), None)
+
+    def file_to_embed(self, text: str) -> Path | None:
+        """As `file_for`, among the fonts whose outlines may be put in a book."""
+        if (first := self.file_for(text)) is None or _is_free(first):
+            return first
+        own = next(filter(_is_free, _having(self._files, text)), None)
+        return own or next(_having(self._more(), text), None)
 
     def _outline(self, text: str) -> Outline | None:
         return read_outline(file, text) if (file := self.file_for(text)) else None
@@ -90,11 +95,12 @@ def find_fonts(given: Sequence[Path]) -> Fonts:
     named = (
         file for path in given for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
     )
-    fonts = Fonts(file for file in named if file.suffix.lower() in SUFFIXES or file in given)
+    files = (file for file in named if file.suffix.lower() in SUFFIXES or file in given)
+    fonts = Fonts(files, _jigmo_files)
     installed = {file.name: file for folder in SYSTEM_FOLDERS for file in folder.rglob("*.tt[fc]")}
     fonts.add(installed[name] for name in _SYSTEM_FONTS if name in installed)
-    if fonts.lacking() and (folder := fetch_jigmo()):
-        fonts.add(folder / name for name in _JIGMO_FILES)
+    if fonts.lacking():
+        fonts.add(_jigmo_files())
     return fonts
 
 
@@ -111,9 +117,22 @@ def fetch_jigmo() -> Path | None:
     return archive.parent
 
 
+def _jigmo_files() -> list[Path]:
+    return [folder / name for name in _JIGMO_FILES] if (folder := fetch_jigmo()) else []
+
+
+def _having(files: Iterable[Path], text: str) -> Iterator[Path]:
+    having = (file for file in files if text[0] in _coverage(file))
+    return (file for file in having if len(text) == 1 or text in sequences_in(file))
+
+
+def _is_free(file: Path) -> bool:
+    return file.name not in _COMMERCIAL and may_embed(file)
+
+
 @lru_cache(64)
 def _face(file: Path) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(file, 200, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(file, 200, regular_face(file), layout_engine=ImageFont.Layout.BASIC)
 
 
 @cache
@@ -127,7 +146,7 @@ def _coverage(file: Path) -> str:
     with suppress(OSError):
         return kept.read_bytes().decode()
     try:
-        with TTFont(file, fontNumber=0, lazy=True) as font:
+        with TTFont(file, fontNumber=regular_face(file), lazy=True) as font:
             chars = "".join(
                 chr(code) for code in font.getBestCmap() or () if not 0xD800 <= code <= 0xDFFF
             )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import threading
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -14,6 +13,8 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 from fontTools.ttLib import TTFont
+
+from workbench.display.faces import open_face
 
 EM, ASCENT = 1000, 880
 _lock = threading.RLock()  # fontTools reads tables lazily, from one file position.
@@ -66,5 +67,5 @@ def sequences_in(file: Path) -> dict[str, str | None]:
 
 @lru_cache(32)
 def _font(file: Path) -> tuple[TTFont, Any]:
-    font = TTFont(io.BytesIO(file.read_bytes()), fontNumber=0, lazy=True)
+    font = open_face(file)
     return font, font.getGlyphSet()

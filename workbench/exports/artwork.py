@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import tee
 
 from db.database import Database
-from db.results import content_of
+from db.engine import chunks
+from db.results import contents_of
+from workbench.checking.workers import in_parallel
 from workbench.display.composing import Composer
 from workbench.display.drawing import thumbnail
 from workbench.exports.row import ExportRow
+
+_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,13 @@ class Artwork:
     database: Database
     load_composer: Callable[[], Composer]
 
-    def glyph(self, row: ExportRow) -> bytes | None:
-        """A small PNG, unless the image is unreadable."""
-        return thumbnail(content_of(self.database, row.sha256))
+    def pictured(self, rows: Iterable[ExportRow]) -> Iterator[tuple[ExportRow, bytes | None]]:
+        """Each with a small PNG of its glyph, unless the image is unreadable."""
+        waiting, asked = tee(chunks(iter(rows), _BATCH))
+        contents = (contents_of(self.database, [row.sha256 for row in own]) for own in asked)
+        for pictures in in_parallel(_thumbnails, contents, may_fork=True):
+            yield from ((row, pictures[row.sha256]) for row in next(waiting))
+
+
+def _thumbnails(contents: dict[str, bytes]) -> dict[str, bytes | None]:
+    return {sha256: thumbnail(content) for sha256, content in contents.items()}

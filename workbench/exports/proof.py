@@ -47,9 +47,8 @@ def write_proof(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None
         file.write(
             f"{_HEAD}<table>{tag('thead', tag('tr', *(tag('th', name) for name in _HEADINGS)))}\n"
         )
-        for row in rows:
+        for row, picture in artwork.pictured(rows):
             shown |= {row.char, row.ids, row.text, row.standard}
-            picture = artwork.glyph(row)
             is_inexact = row.ids and (
                 not row.char or Status.VARIANT in (row.status, row.unseconded)
             )

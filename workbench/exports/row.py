@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 
 from crosscheck.unicode import codepoints
 from db.database import Database
@@ -106,7 +106,7 @@ def _decided(standing: Standing) -> dict[str, str]:
     decision, unseconded = standing.decision, standing.awaits_second
     # An exception without a standard form keeps the keys that it had in the first release.
     cells = {
-        name: cell for name, cell in asdict(decision.answer).items() if cell or name != "standard"
+        name: cell for name, cell in vars(decision.answer).items() if cell or name != "standard"
     }
     return cells | {
         "status": PENDING if unseconded else decision.answer.status.value,

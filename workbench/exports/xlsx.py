@@ -18,7 +18,7 @@ _WIDTHS = {"source": 22, "file": 22, "codepoint": 12, "ids": 20, "ids_full": 16,
 
 def write_xlsx(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
     content = io.BytesIO()
-    book = xlsxwriter.Workbook(content, {"constant_memory": True})
+    book = xlsxwriter.Workbook(content, {"in_memory": True})
     book.set_properties(
         {"created": datetime(1980, 1, 1)}
     )  # So that the same rows give the same file.
@@ -40,7 +40,7 @@ def write_xlsx(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
         )
     sheet.write_row(0, 0, ("glyph", *COLUMNS), book.add_format({"bold": True}))
     sheet.freeze_panes(1, 1)
-    for number, row in enumerate(rows, 1):
+    for number, (row, picture) in enumerate(artwork.pictured(rows), 1):
         for place, cell in enumerate(vars(row).values(), 1):
             if cell.startswith(
                 "<r>"
@@ -52,7 +52,7 @@ def write_xlsx(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
                 raise GaijiError(
                     f"the row for {row.file} is more than a worksheet holds; export JSONL instead"
                 )
-        if picture := artwork.glyph(row):
+        if picture:
             options = {
                 "image_data": io.BytesIO(picture),
                 "x_offset": 2,

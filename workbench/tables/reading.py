@@ -70,7 +70,10 @@ class TableFile:
             yield
         except UnicodeError:
             name = (self.encoding or "utf-8").upper()
-            cause = f"it is not {name} text; name its encoding with --encoding (utf-16, gb18030, big5, cp932 …)"
+            cause = (
+                f"it is not {name} text; "
+                "name its encoding with --encoding (utf-16, gb18030, big5, cp932 …)"
+            )
             raise TableError(self.path, cause) from None
         except OSError as error:
             raise TableError(self.path, error.strerror) from None
