@@ -76,3 +76,14 @@ def test_jigmo_is_downloaded_when_fonts_are_lacking(site, tmp_path, monkeypatch)
     monkeypatch.setattr(fonts, "JIGMO", site("Jigmo.zip", (tmp_path / "made.zip").read_bytes()))
     monkeypatch.setattr(fonts, "SYSTEM_FOLDERS", ())
     assert fonts.find_fonts([]).file_of["龘"].name == "Jigmo.ttf"
+
+
+def test_a_download_is_retried_and_after_a_failure_left_for_later(site, tmp_path, monkeypatch):
+    file, pauses = tmp_path / "ids_lv1.txt", []
+    monkeypatch.setattr("pooch.core.time.sleep", pauses.append)
+    file.unlink()
+    assert (locate.IDS_LV1.fetch(), len(pauses)) == (None, 2)
+    assert (locate.IDS_LV1.fetch(), len(pauses)) == (None, 2)
+    monkeypatch.setenv("GAIJI_OFFLINE", "0")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda _: file.write_bytes(ROWS))
+    assert locate.IDS_LV1.fetch().read_bytes() == ROWS

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosscheck import Dictionary, DictionaryError, IdsError, parse
-from crosscheck.notation import ARITY, MAX_LENGTH, MAX_TOKENS, Node, arity
+from crosscheck.notation import ARITY, MAX_LENGTH, MAX_TOKENS, Node, arity, untagged
 from crosscheck.rows import parse_row, split_rows
+from crosscheck.typed import parse_typed
 from crosscheck.unicode import unified_ideographs
 
 marks = st.sampled_from(["", "", "{士}", "{?0㮣}"])
@@ -111,3 +112,25 @@ def test_a_bad_dictionary_is_refused_with_its_cause(tmp_path, content, cause):
     (tmp_path / "ids.txt").write_bytes(content)
     with pytest.raises(DictionaryError, match=cause):
         Dictionary.load(tmp_path / "ids.txt")
+
+
+@pytest.mark.parametrize("text", ["⿰日月(J)", "^⿰日月$(GT)", "⿰日月[GTK]", " ^⿰日月$ "])
+def test_source_tags_are_dropped(small, text):
+    assert (str(parse(text)), untagged(text), small.lookup(text)) == ("⿰日月", "⿰日月", {"明"})
+
+
+def test_an_entity_is_one_opaque_component(small):
+    assert parse("⿰&CDP-8B7C;月").components() == ["&CDP-8B7C;", "月"]
+    assert small.equivalent("⿰&CDP-8B7C;月", "⿰&CDP-8B7C;月(G)")
+    assert not small.equivalent("⿰&CDP-8B7C;月", "⿰&CDP-8B7D;月")
+
+
+@pytest.mark.parametrize("text", ["⿰😀あ", "⿰日あ", "⿱é日"])
+def test_what_is_no_component_is_refused_when_typed_and_opens_when_stored(text):
+    with pytest.raises(IdsError, match="unexpected"):
+        parse_typed(text)
+    assert str(parse(text)) == text
+
+
+def test_the_cliff_radical_is_the_ideograph_of_its_shape(lv1):
+    assert lv1.lookup("⺁") == {"𠂆"}

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from db.database import Database
+from tests.corpora import font, write_epwing
 from tests.dictionaries import write_mdict, write_zip
 from tests.sample import BODY, IMAGES, packed, uses
 from tests.support import demo_file, saved
@@ -17,6 +18,7 @@ from workbench.review.language import Words
 from workbench.sources.base import Opening
 
 FLAT = {Path(name).name: content for name, content in IMAGES.items()}
+CODED = {"i/KR1.png": FLAT["new.png"], "i/KR2.png": FLAT["sign.png"]}
 PAGE = {"in.html": BODY.format("").encode()}
 
 
@@ -43,6 +45,11 @@ def mdd():
     return {"in.mdd": write_mdict("in.mdd", packed(IMAGES)).read_bytes()}
 
 
+def epwing():
+    files = write_epwing("book", {"A": {("z", 16): 2}}).rglob("*")
+    return {p.relative_to("book").as_posix(): p.read_bytes() for p in files if p.is_file()}
+
+
 def zipped(files):
     return {"all.zip": write_zip("all.zip", {f"top/{k}": v for k, v in files.items()}).read_bytes()}
 
@@ -57,6 +64,16 @@ def zipped(files):
         (lambda: zipped(mdx() | mdd() | {"read me.txt": b""}), {"in.mdx": "5"}),
         (lambda: zipped(IMAGES), {"all.zip": "5"}),
         (lambda: IMAGES, {"g": "5"}),
+        (lambda: IMAGES | {"read me.txt": b"no codes"}, {"g": "5"}),
+        (lambda: CODED | {"a.txt": b"&KR1;"}, {"a.txt": "1"}),
+        (
+            lambda: zipped(CODED | {"t/a.txt": b"&KR1;", "t/b.xml": b'<g ref="#KR2"/>'}),
+            {"all": "2"},
+        ),
+        (lambda: {"a.txt": "\ue000".encode(), "f.ttf": font({0xE000: "龘"})}, {"a.txt": "1"}),
+        (lambda: CODED | {"a.html": b'<img src="../../gaiji/KR1.png">'}, {"a.html": "1"}),
+        (lambda: zipped(PAGE | IMAGES | {"b.html": b"<p>"}), {"all": "5"}),
+        (lambda: zipped(epwing()), {"top": "2"}),
         (
             lambda: mdx() | mdd() | {"other.png": demo_file("靐").read_bytes()},
             {"in.mdx": "5", "images": "1"},

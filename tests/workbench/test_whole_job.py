@@ -116,3 +116,38 @@ def test_home_says_when_a_few_glyphs_cover_most_of_a_book(gaiji, review):
     editor.click("Review 10")
     editor.sees("The first 2 cover 92%")
     assert editor.glyph == 10
+
+
+def test_shuowen_from_its_text_and_its_table(gaiji, review, shared):
+    corpus = shared / "corpora/shuowen"
+    editor = review()
+    editor.upload(*corpus.glob("text/*"), *corpus.glob("images/*"))
+    editor.click("Check")
+    editor.page.get_by_text("Finished. Images: 133.").wait_for(timeout=180_000)
+    editor.sees("Codes: 116. Occurrences: 330.")
+    editor.view("Tables")
+    editor.upload(corpus / "charlist.org.txt")
+    editor.click("Preview")
+    editor.click("Import these")
+    editor.sees("Imported: 5")
+    editor.view("Sources")
+    files = read_zip(editor.download("Rewrite and download").path())
+    gaiji("rewrite", corpus / "text", "-o", "out", "--glyphs", corpus / "images")
+    assert len(files.pop("changes.csv").splitlines()) == 6
+    assert files == {f"text/{path.name}": path.read_bytes() for path in Path("out").iterdir()}
+
+
+def test_a_tables_columns_are_chosen(book, review):
+    Path("t.csv").write_text("編號,正字,字\nz,曰,日\n", "utf-8")
+    editor = review()
+    editor.view("Tables")
+    editor.upload("t.csv")
+    editor.click("Preview")
+    editor.sees("choose its columns yourself")
+    editor.page.get_by_text("Choose its columns myself").click()
+    editor.choose("File or code", "編號 · z")
+    editor.choose("Exact character", "字 · 日")
+    editor.click("Preview")
+    editor.click("Import these")
+    editor.sees("Imported: 1")
+    assert book.rows()["z.png"]["char"] == "日"

@@ -38,7 +38,8 @@ class XmlText:
     def __init__(self, path: Path, encoding: str | None, codes: Codes, title: str = "") -> None:
         self._document, self._codes, self._title = Document.read(path, encoding), codes, title
         if self._document.is_unlabelled:
-            raise SourceError(path, "it is not utf-8; name its encoding with --encoding")
+            codec = self._document.codec
+            raise SourceError(path, f"it is not {codec}; name its encoding with --encoding")
         parser = expat.ParserCreate()
         parser.UseForeignDTD(True)  # Its codes may be entities that it does not declare.
         try:

@@ -23,7 +23,7 @@ _MEANINGS = {
     "pua": "pua",
     "normal_unicode": "near",
     "composition": "composition",
-    "normalized form": "standard",
+    "normalized_form": "standard",
 }
 
 
@@ -61,7 +61,7 @@ def _record(line: int, char: Element) -> Record:
         said[old.findtext("{*}localName", "")] = old.findtext("{*}value", "")
     said |= {m.get("type", ""): "".join(m.itertext()) for m in char.iterfind("{*}mapping")}
     cells = {"file": char.get(_ID, ""), "comment": char.findtext("{*}note", "")}
-    cells |= {_MEANINGS[k.casefold()]: v for k, v in said.items() if k.casefold() in _MEANINGS}
+    cells |= {_MEANINGS.get(k.casefold().replace(" ", "_"), ""): v for k, v in said.items()}
     if "sha256" in own:  # It is gaiji's own export, whose properties are the other columns.
         return Record.of(
             line, (cells | {"pua": ""} | {k: own[k] for k in COLUMNS if k in own}).items()
