@@ -21,8 +21,8 @@ _RUNS = {"*": "⿰", "/": "⿱"}
 # CBETA began in Big5, and wrote the components that it lacks with signs of the same shape.
 _SHAPES = dict(
     zip(
-        "ㄅㄆㄇㄉㄊㄎㄑㄒㄗㄙㄚㄠㄨㄣ├└┐┬┴⊥○",
-        "勹夂冂刀𠫓丂𡿨丅卩厶丫幺㐅𠃑⺊𠃊𠃍丅丄丄〇",
+        "ㄅㄆㄇㄊㄎㄑㄒㄗㄙㄚㄠㄨㄣ├└┐┬┴⊥○〡〦、",
+        "勹夂冂𠫓丂𡿨丅卩厶丫幺㐅𠃑⺊𠃊𠃍丅丄丄〇丨亠丶",
         strict=True,
     )
 )

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crosscheck import Dictionary, DictionaryError, IdsError, parse
+from crosscheck import Dictionary, DictionaryError, IdsError, notation, parse
 from crosscheck.notation import ARITY, MAX_LENGTH, MAX_TOKENS, Node, arity, untagged
 from crosscheck.rows import parse_row, split_rows
-from crosscheck.typed import parse_typed
 from crosscheck.unicode import unified_ideographs
 
 marks = st.sampled_from(["", "", "{士}", "{?0㮣}"])
@@ -128,8 +127,8 @@ def test_an_entity_is_one_opaque_component(small):
 @pytest.mark.parametrize("text", ["⿰😀あ", "⿰日あ", "⿱é日"])
 def test_what_is_no_component_is_refused_when_typed_and_opens_when_stored(text):
     with pytest.raises(IdsError, match="unexpected"):
-        parse_typed(text)
-    assert str(parse(text)) == text
+        parse(text)
+    assert str(notation.parse(text)) == text
 
 
 def test_the_cliff_radical_is_the_ideograph_of_its_shape(lv1):

@@ -151,7 +151,7 @@ def test_replacement_text_does_not_break_json_or_csv(gaiji):
     write("text/a.json", '["&KR1;"]')
     write("text/a.csv", "&KR1;,b")
     gaiji("check", "text", "--glyphs", images("KR1"))
-    gaiji("import", write("t.csv", 'file,status,text\nKR1,not_han,"""a"",b"\n'))
+    gaiji("import", write("t.csv", 'file,char,status,text\nKR1,,not_han,"""a"",b"\n'))
     gaiji("rewrite", "text", "-o", "out")
     assert (json.loads(tree("out")["a.json"]), tree("out")["a.csv"]) == (['"a",b'], b"&KR1;,b")
 

@@ -34,7 +34,7 @@ def test_a_systems_commercial_font_is_shown_and_not_embedded(tmp_path, monkeypat
     write(tmp_path / "simsunb.ttf", font({0x9F98: "龘"}))
     monkeypatch.setattr(fonts, "SYSTEM_FOLDERS", [tmp_path])
     assert (found := find_fonts([])).ink("龘")
-    assert outlines_for(found, "龘", list().append) == {}
+    assert outlines_for(found, "龘", [].append) == {}
 
 
 def test_a_collection_gives_its_regular_face(tmp_path):

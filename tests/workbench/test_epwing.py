@@ -12,7 +12,8 @@ from PIL import Image
 from tests.corpora import decide, images, write, write_epwing
 from workbench.sources import open_source
 
-FONTS = {("z", 16): 200, ("z", 30): 150, ("z", 48): 100, ("h", 16): 3, ("h", 24): 2}
+FONTS = {("z", 16): 200, ("z", 24): 170, ("z", 30): 150, ("z", 48): 100}
+FONTS |= {("h", 16): 70, ("h", 24): 50, ("h", 30): 30, ("h", 48): 10}
 
 
 def glyphs(path):
@@ -31,7 +32,7 @@ def test_each_glyph_is_the_largest_that_the_eb_library_reads(gaiji):
     eb("ebfont", "-f", "16,24,30,48", "-i", "bmp", "-o", "dump", "book")
     paths = sorted(Path("dump").rglob("*.bmp"), key=lambda path: path.parts[-3])
     largest = {("z" if "wide" in path.parts else "h") + path.stem.upper(): path for path in paths}
-    assert (largest.keys(), len(found)) == (found.keys(), 203)
+    assert (largest.keys(), len(found)) == (found.keys(), 270)
     for code, path in largest.items():
         theirs = np.asarray(Image.open(path).convert("1"))
         margin = len(theirs) // 8
@@ -48,7 +49,7 @@ def test_a_compressed_book_has_the_same_glyphs(gaiji, level):
     zipped = Path("book/JISYO/GAIJI/GA48Z.ebz")
     content = zipped.read_bytes()
     for damaged, said in (
-        (content[:-9], "damaged"),
+        (content[: len(content) // 2], "damaged"),
         (content[:14] + b"sum!" + content[18:], "damaged"),
         (content[:8] + b"\x7f" + content[9:], "over 20 MB"),
     ):

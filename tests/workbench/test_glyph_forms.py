@@ -196,7 +196,8 @@ def test_avif_and_an_old_illustrator_svg_are_read(gaiji):
 <!ENTITY st0 "fill:#000000;">]>
 <svg xmlns="&ns_svg;" xmlns:i="&ns_ai;" viewBox="0 0 100 100"><switch>
 <foreignObject requiredExtensions="&ns_ai;"><i:pgfRef/></foreignObject><g i:extraneous="self">
-<path style="&st0;" d="M5 45H47V5H53V45H95V50H53V95H47V50H5z"/></g></switch><i:pgf><![CDATA[x]]></i:pgf></svg>""",
+<path style="&st0;" d="M5 45H47V5H53V45H95V50H53V95H47V50H5z"/></g></switch>
+<i:pgf><![CDATA[x]]></i:pgf></svg>""",
     )
     assert [own["unicode"][0]["char"] for own in gaiji("predict", "g", "--json").json] == [
         "龘",

@@ -132,8 +132,8 @@ def test_a_damaged_block_costs_only_its_own_files(gaiji):
         "m.mp3": b"sound" * 99,
         "z.png": picture("", 2).content,
     }
-    pack = write_mdict("in.mdd", packed(files), block_size=1, compression_type=0)
-    pack.write_bytes(pack.read_bytes().replace(b"soundsound", b"noisesound"))
+    pack = write_mdict("in.mdd", packed(files), block_size=1)
+    pack.write_bytes(pack.read_bytes().replace(sound := zlib.compress(files["m.mp3"]), sound[::-1]))
     ran = gaiji("check", "in.mdx")
     assert ("2 glyphs" in ran.out, "(in a damaged part of in.mdd): m.mp3" in ran.err) == (
         True,

@@ -1,0 +1,77 @@
+"""Read and rewrite a large coded text, apart from recognition.
+
+python -m tests.benchmarks.corpus [MEGABYTES ...]
+
+It has 2,000 distinct glyphs, of which the commonest is an eighth of all uses, and a code in every
+300 bytes, which is twice as many as Kanripo's 説文解字 has. It is one file, and then 400 of TEI.
+"""
+
+import random
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from itertools import accumulate
+from pathlib import Path
+
+from db import results
+from db.database import Database
+from db.decisions import decide
+from db.engine import chunks
+from db.records import Decision
+from tests.benchmarks.measure import run
+from tests.corpora import images, write
+from tests.support import exact, result
+from workbench.checking.taking import take_in
+from workbench.sources import open_source
+
+CODES = [f"KR{n:04}" for n in range(2000)]
+TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc/></teiHeader><text>{}</text></TEI>'
+
+
+def lines(size, line):
+    chance, chars = random.Random(size), [chr(0x4E00 + n) for n in range(3000)] + ["𠀀"]
+    weights = list(accumulate(1 / rank for rank in range(1, len(CODES) + 1)))
+    for number in range(size // 300):
+        words = "".join(chance.choices(chars, k=(300 - len(line)) // 3))
+        yield line.format(number, words, chance.choices(CODES, cum_weights=weights)[0])
+
+
+def build(size):
+    with Path("in.txt").open("w", encoding="utf-8") as file:
+        file.writelines(lines(size, "<pb:{:06}>{}&{};¶\n"))
+    for n in range(400):
+        body = "".join(lines(size // 400 + n, '<lb n="{:04}" ed="T"/>{}<g ref="#{}"/>\n'))
+        write(f"tei/{n}.xml", TEI.format(body))
+    # The glyphs are given results and decisions through another source, so no model has to run.
+    with Database("gaiji.db", create=True) as database:
+        ids = take_in(database, open_source(Path(images(*CODES)))).glyph_ids
+        results.register_models(database, "test", None)
+        for chunk in chunks(sorted(ids)):
+            results.store_results(database, dict.fromkeys(chunk, result()), "test")
+        decide(database, [Decision(n, exact("明"), "mei") for n in ids], dict.fromkeys(ids, 0))
+
+
+def main(sizes):
+    for megabytes in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            # In another process, since a child's peak memory starts from its parent's.
+            building = [sys.executable, "-m", __spec__.name, "--build", folder, str(megabytes)]
+            subprocess.run(building, check=True)
+            with chdir(folder):
+                for source in ("in.txt", "tei"):
+                    read = run("check", source, "--glyphs", "glyphs", "--as", source)
+                    written = run("rewrite", source, "-o", f"out-{source}")
+                    print(
+                        f"{megabytes} MB, {source}: read in {read[0]:.0f} s and {read[1]:.0f} MB, "
+                        f"rewritten in {written[0]:.0f} s and {written[1]:.0f} MB",
+                        flush=True,
+                    )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--build"]:
+        with chdir(sys.argv[2]):
+            build(int(sys.argv[3]) * 10**6)
+    else:
+        main(list(map(int, sys.argv[1:])) or [20, 200])
