@@ -51,8 +51,7 @@ WITH_STANDARD = frozenset({Status.EXACT, Status.UNENCODED})
 VERIFIED = frozenset({Status.EXACT, Status.VARIANT, Status.UNENCODED, Status.NOT_HAN})
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(NamedTuple):
     """An occurrence, as a source reports it. `place` tells it from the file's other uses."""
 
     place: str = ""

@@ -23,6 +23,7 @@ from tests.benchmarks.measure import run
 from tests.corpora import images, write
 from tests.support import exact, result
 from workbench.checking.taking import take_in
+from workbench.checking.twins import find_twins
 from workbench.sources import open_source
 
 CODES = [f"KR{n:04}" for n in range(2000)]
@@ -49,6 +50,7 @@ def build(size):
         results.register_models(database, "test", None)
         for chunk in chunks(sorted(ids)):
             results.store_results(database, dict.fromkeys(chunk, result()), "test")
+        find_twins(database)
         decide(database, [Decision(n, exact("明"), "mei") for n in ids], dict.fromkeys(ids, 0))
 
 

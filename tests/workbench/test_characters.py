@@ -56,12 +56,8 @@ def test_a_character_survives(gaiji, char):
         (char, codepoints(char), f"⿰{char}{char}")
     }
     assert ElementTree.parse("map.xml").findtext(".//{*}mapping[@type='unicode']") == char
-    assert (
-        "".join(
-            chr(int(code[1:], 16)) for code in Path("map.map").read_text().split("\t")[1].split(",")
-        )
-        == char
-    )
+    units = Path("map.map").read_text().split()[1].replace("u", "").replace(",", "")
+    assert bytes.fromhex(units).decode("utf-16-be") == char
     assert f">{char}<" in Path("map.html").read_text("utf-8")
 
     for suffix in ("html", "mdx", "epub", "zip"):

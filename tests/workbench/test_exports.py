@@ -159,9 +159,9 @@ def test_the_ebwin_map(gaiji):
         for glyph, answer in zip(glyphs, answers, strict=True):
             settle(database, glyph, answer)
         gaiji("export", "-o", "out.map")
-        assert [line.split("\t")[:2] for line in Path("out.map").read_text().splitlines()] == [
+        assert [line.split("\t") for line in Path("out.map").read_text().splitlines()] == [
             ["hA121", "u00E9,u0021"],
-            ["zA577", "U00020B9F"],
+            ["zA577", "uD842,uDF9F"],
             ["zB021", "-"],
         ]
         settle(database, stock(database, [picture("zA577.png", 2)], source="other")[0], exact("日"))

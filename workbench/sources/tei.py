@@ -16,7 +16,7 @@ from workbench.sources.codes import Codes
 from workbench.sources.declarations import declare
 from workbench.sources.document import Document
 from workbench.sources.encoded import Edit, Encoded
-from workbench.sources.reference import OTHER_GLYPH, Located, Reference, between
+from workbench.sources.reference import CONTEXT, OTHER_GLYPH, Located, Reference, between
 
 _G = re.compile(
     r"""(?P<tag><(?P<name>(?:\w+:)?g)(?P<before>\s[^<>]*?)?\sref\s*=\s*["'](?P<ref>[^"'<]+)["']"""
@@ -28,10 +28,9 @@ _NOT_TEXT = re.compile(
     re.DOTALL,
 )
 _LANDMARK = re.compile(r"""<(?:\w+:)?[lp]b\b[^<>]*?\sn\s*=\s*["']([^"'<]{1,40})""")
-_MARKUP = re.compile(r"<[^<>]*>|^[^<>]*>|<[^<>]*$")
-_BREAK = re.compile(r"(?<![!-~])\s+|\s+(?![!-~])")
+_MARKUP = re.compile(r"<[^<>]*>")
+_BREAK = re.compile(r"\s(?:(?<![!-~]\s)\s*|\s*(?![!-~]))")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_SIDE = 600
 
 
 class XmlText:
@@ -85,16 +84,24 @@ class XmlText:
             found += [(*g.span(), g["ref"].rpartition("#")[2]) for g in _G.finditer(text)]
         passed = [(*own.span(), "") for own in _NOT_TEXT.finditer(text)]
         marks = {own.start(): own[1] for own in _LANDMARK.finditer(text)}
-        starts, reached = list(marks), 0
-        for start, end, code in sorted(found + passed):
-            if code and start >= reached:
-                sides = text[max(0, start - _SIDE) : start], text[end : end + _SIDE]
-                context = between(*map(self._tidy, sides))
-                above = bisect_right(starts, start)
-                headword = f"{self._title} {marks[starts[above - 1]] if above else ''}".strip()
-                yield Reference(start, end, code, headword, context, context, is_code=True)
+        starts, reached, pieces, length, kept = list(marks), 0, [], 0, []
+        for start, end, code in sorted([*found, *passed, (len(text), len(text), "")]):
+            if start >= reached:
+                pieces.append(_read(text[reached:start]) + OTHER_GLYPH * bool(code))
+                length += len(pieces[-1])
+                kept += [(start, end, code, length)] * bool(code)
             reached = max(reached, end)
+        read = "".join(pieces)
+        for start, end, code, after in kept:
+            before = read[max(0, after - 1 - CONTEXT) : after - 1]
+            context, above = (
+                between(before, read[after : after + CONTEXT]),
+                bisect_right(starts, start),
+            )
+            headword = f"{self._title} {marks[starts[above - 1]] if above else ''}".strip()
+            yield Reference(start, end, code, headword, context, context, is_code=True)
 
-    def _tidy(self, markup: str) -> str:
-        text = _MARKUP.sub("", self._codes.masked(_G.sub(OTHER_GLYPH, markup)))
-        return _BREAK.sub("", unescape(text))
+
+def _read(markup: str) -> str:
+    """Its text. Line ends are only layout, except between Latin words."""
+    return _BREAK.sub("", unescape(_MARKUP.sub("", markup)))

@@ -14,14 +14,14 @@ _IN_MEMORY = 50_000
 class Uses:
     def __init__(self, spool: IO[bytes]) -> None:
         self._spool, self._held = spool, 0
-        self._recent: dict[str, list[tuple[str, str, str, str]]] = defaultdict(list)
+        self._recent: dict[str, list[Use]] = defaultdict(list)
         self._offsets: dict[str, list[int]] = defaultdict(list)
 
     def files(self) -> set[str]:
         return self._recent.keys() | self._offsets.keys()
 
     def add(self, file: str, use: Use) -> None:
-        self._recent[file].append((use.place, use.headword, use.context, use.alt))
+        self._recent[file].append(use)
         self._held += 1
         if self._held == _IN_MEMORY:
             for name, own in self._recent.items():
@@ -36,4 +36,4 @@ class Uses:
         for offset in self._offsets.pop(file, ()):
             self._spool.seek(offset)
             found += pickle.load(self._spool)
-        return tuple(Use(*fields) for fields in found + self._recent.pop(file, []))
+        return (*found, *self._recent.pop(file, ()))
