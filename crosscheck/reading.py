@@ -22,6 +22,8 @@ class CharCandidate:
     char: str
     score: float
     """A cosine similarity from gaiji's Unicode model, or a probability from the published one."""
+    log_mass: float | None = None
+    """Of the character's paths in the dictionary, under the IDS model, where they were scored."""
 
 
 @dataclass(frozen=True)

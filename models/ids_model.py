@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from math import exp
+from collections.abc import Sequence
+from dataclasses import replace
+from math import exp, log
 
 import torch
 from PIL import Image
@@ -11,14 +12,15 @@ from torch import Tensor
 
 from crosscheck import Dictionary
 from crosscheck.notation import Node, parse
-from crosscheck.reading import IdsCandidate
-from models.beam import beam_search
+from crosscheck.reading import CharCandidate, IdsCandidate
+from models.beam import Hypothesis, beam_search
 from models.checkpoint import IdsCheckpoint
 from models.device import fast_precision, find_device, freeze
 from models.folder import WeightsError, WeightsFolder
-from models.ids_network import DecoderState, IdsNetwork
+from models.ids_network import IdsNetwork
 from models.inputs import positions, stack
 from models.policy import OutputPolicy
+from models.scoring import Look, PathScorer, log_mass
 from models.swapping import Swapper
 
 _CANDIDATES = 5
@@ -30,8 +32,11 @@ _NEGLIGIBLE = 1e-5
 _SURE = 0.6
 """A glyph whose first candidate has less is read again, as the mean of five positions."""
 _LONGEST_REST = 48
+_CLEAR_SCORE, _CLEAR_MARGIN = 0.85, 0.05
+"""A first character that is less clear than this may well be wrong, and editors will want the beam's list."""
 
-_Look = tuple[IdsNetwork, DecoderState]
+Chars = tuple[CharCandidate, ...]
+Found = tuple[tuple[IdsCandidate, ...], Chars]
 
 
 class IdsModel:
@@ -53,18 +58,35 @@ class IdsModel:
             freeze(network, self._device)
         counts = dict(zip(self._vocabulary.tokens, self._vocabulary.counts, strict=True))
         self._policy = OutputPolicy(dictionary, counts)
+        longest = min(network.architecture.max_length for network in self._networks)
+        self._scorer = PathScorer(dictionary, self._vocabulary, longest)
+
+    def read(self, inks: Sequence[Image.Image]) -> list[tuple[IdsCandidate, ...]]:
+        return [found for found, _ in self.read_beside(inks, [()] * len(inks))]
 
     @torch.inference_mode()
-    def read(self, inks: Sequence[Image.Image]) -> list[tuple[IdsCandidate, ...]]:
+    def read_beside(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> list[Found]:
+        """Also score the paths of the characters that the Unicode model has `offered` for each.
+
+        The structures are the image's alone. Paths that hold nearly all of the probability are what
+        a search would find, so none is made.
+        """
         pixels = [stack(inks, network.architecture, self._device) for network in self._networks]
         looks = list(map(self._look, self._networks, pixels))
-        found = self._search(looks, range(len(inks)), _BEAM)
-        sure = [n for n, own in found.items() if _mass(own[:1]) >= _SURE]
-        found |= self._search(looks, [n for n in sure if self._is_short(found[n])], _WIDE_BEAM)
-        if unsure := sorted(found.keys() - sure):
-            again = self._look_again([own[unsure] for own in pixels])
-            found |= zip(unsure, again, strict=True)
-        return [tuple(candidates[:_CANDIDATES]) for candidates in found.values()]
+        found = self._settled(looks, offered)
+        beams = self._search(looks, [n for n in range(len(inks)) if n not in found], _BEAM)
+        sure = {n: own for n, own in beams.items() if _mass(own[:1]) >= _SURE}
+        found |= self._finished(looks, sure, offered)
+        if unsure := sorted(beams.keys() - sure):
+            looks = [
+                self._look(network, moved)
+                for network, own in zip(self._networks, pixels, strict=True)
+                for moved in positions(own[unsure], network.architecture)
+            ]
+            beams = self._search(looks, range(len(unsure)), _BEAM)
+            again = self._finished(looks, beams, [offered[n] for n in unsure])
+            found |= {unsure[n]: own for n, own in again.items()}
+        return [found[n] for n in range(len(inks))]
 
     @torch.inference_mode()
     def alternatives(
@@ -100,17 +122,36 @@ class IdsModel:
             found += parts
         return found
 
-    def _look_again(self, pixels: Sequence[Tensor]) -> Iterable[list[IdsCandidate]]:
-        looks = [
-            self._look(network, moved)
-            for network, own in zip(self._networks, pixels, strict=True)
-            for moved in positions(own, network.architecture)
-        ]
-        found = self._search(looks, range(len(pixels[0])), _BEAM)
-        found |= self._search(looks, [n for n in found if self._is_short(found[n])], _WIDE_BEAM)
-        return found.values()
+    def _settled(self, looks: Sequence[Look], offered: Sequence[Chars]) -> dict[int, Found]:
+        asked = [(n, chars[0].char) for n, chars in enumerate(offered) if _is_clear(chars)]
+        found = {}
+        for (n, _), paths in zip(asked, self._score(looks, asked), strict=True):
+            first, *others = offered[n]
+            if sum(exp(path.log_probability) for path in paths) >= _SETTLED:
+                least = paths[0].log_probability + log(_NEGLIGIBLE)
+                structures = self._policy.apply([p for p in paths if p.log_probability >= least])
+                found[n] = tuple(structures[:_CANDIDATES]), (_with_mass(first, paths), *others)
+        return found
 
-    def _look(self, network: IdsNetwork, pixels: Tensor) -> _Look:
+    def _finished(
+        self, looks: Sequence[Look], beams: dict[int, list[IdsCandidate]], offered: Sequence[Chars]
+    ) -> dict[int, Found]:
+        beams = beams | self._search(
+            looks, [n for n in beams if self._is_short(beams[n])], _WIDE_BEAM
+        )
+        paths = iter(self._score(looks, [(n, own.char) for n in beams for own in offered[n]]))
+        return {
+            n: (tuple(own[:_CANDIDATES]), tuple(_with_mass(c, next(paths)) for c in offered[n]))
+            for n, own in beams.items()
+        }
+
+    def _score(
+        self, looks: Sequence[Look], asked: Sequence[tuple[int, str]]
+    ) -> list[list[Hypothesis]]:
+        with fast_precision(self._device):
+            return self._scorer.score(looks, asked)
+
+    def _look(self, network: IdsNetwork, pixels: Tensor) -> Look:
         with fast_precision(self._device):
             return network, network.encode(pixels)
 
@@ -118,7 +159,7 @@ class IdsModel:
         return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)
 
     def _search(
-        self, looks: Sequence[_Look], images: Sequence[int], width: int
+        self, looks: Sequence[Look], images: Sequence[int], width: int
     ) -> dict[int, list[IdsCandidate]]:
         if not images:
             return {}
@@ -128,6 +169,15 @@ class IdsModel:
         with fast_precision(self._device):
             hypotheses = beam_search(networks, states, self._vocabulary, width, floor)
         return dict(zip(images, map(self._policy.apply, hypotheses), strict=True))
+
+
+def _is_clear(chars: Chars) -> bool:
+    first, second, *_ = (*(own.score for own in chars), 0.0, 0.0)
+    return first >= _CLEAR_SCORE and first - second >= _CLEAR_MARGIN
+
+
+def _with_mass(char: CharCandidate, paths: Sequence[Hypothesis]) -> CharCandidate:
+    return char if (mass := log_mass(paths)) is None else replace(char, log_mass=round(mass, 5))
 
 
 def _mass(candidates: Sequence[IdsCandidate]) -> float:

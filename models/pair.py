@@ -64,8 +64,12 @@ class ModelPair:
     def _read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
         if not inks:
             return []
-        both = zip(self._ids.read(inks), self._unicode.read(inks), strict=True)
-        return [Reading(ids, chars, sign) for ids, (chars, sign) in both]
+        offered, signs = zip(*self._unicode.read(inks), strict=True)
+        if isinstance(self._ids, PublishedIdsModel):
+            found = list(zip(self._ids.read(inks), offered, strict=True))
+        else:
+            found = self._ids.read_beside(inks, offered)
+        return [Reading(*both, sign) for both, sign in zip(found, signs, strict=True)]
 
 
 def _ink(content: bytes) -> Image.Image | Reading:

@@ -29,10 +29,10 @@ from models.training.repertoire import is_for_evaluation, is_held_out
 from models.unicode_model import UnicodeModel
 
 log = logging.getLogger(__name__)
-_UNENCODED, _SIGNS = 0.2, 0.02
+_UNENCODED, _SIGNS = 0.35, 0.02
 """The shares of examples whose character is hidden from the Unicode model and the dictionary,
 and of those that are not Han. The probabilities are right for a source with about this mix."""
-_LOOKS = (0.6, 0.2, 0.2)
+_LOOKS = (0.4, 0.15, 0.45)
 _BATCH = 64
 
 
@@ -57,10 +57,14 @@ def calibrate(
     examples: list[_Example] = []
     for bank in banks:
         for labels, hidden, inks in _batches(bank, count // len(banks), random):
-            results = zip(labels, hidden, structure.read(inks), unicode.read(inks, 6), strict=True)
-            for label, hide, ids, (chars, sign) in results:
-                listed = tuple(c for c in chars if not (hide and c.char == label))[:5]
-                examples.append(_example(Reading(ids, listed, sign), label, hide, dictionary))
+            nearest, signs = zip(*unicode.read(inks, 6), strict=True)
+            offered = [
+                tuple(c for c in chars if not (hide and c.char == label))[:5]
+                for label, hide, chars in zip(labels, hidden, nearest, strict=True)
+            ]
+            found = structure.read_beside(inks, offered)
+            for label, hide, both, sign in zip(labels, hidden, found, signs, strict=True):
+                examples.append(_example(Reading(*both, sign), label, hide, dictionary))
         log.info("read %d of %d examples", len(examples), count)
     stored = {
         "models": folder.version(),

@@ -17,12 +17,12 @@ import numpy as np
 
 from crosscheck.notation import ARITY, arity
 from crosscheck.rows import Row
+from models.targets import Tokens
 from models.training.bank import Bank
 from models.training.cutting import EDGES, Ink, Place, Template
 from models.training.feeding import forked
 from models.training.fitting import Frame, Part
 from models.training.repertoire import is_held_out
-from models.training.targets import Tokens
 from models.vocabulary import Vocabulary
 
 _LEAST_HOSTS, _STUDIED_HOSTS = 6, 24

@@ -16,13 +16,13 @@ from crosscheck.rows import Row
 from models.checkpoint import IdsCheckpoint, Stage
 from models.device import fast_precision
 from models.ids_network import IdsNetwork
+from models.targets import Tokens, accepted
 from models.training.augment import augment
 from models.training.bank import Bank
 from models.training.compose import Composer
 from models.training.marginal import Answers, marginal_loss
 from models.training.recipe import Recipe
 from models.training.repertoire import is_held_out
-from models.training.targets import Tokens, accepted
 from models.vocabulary import Vocabulary
 
 _EASY, _HARD = 0.35, 1.5

@@ -28,7 +28,7 @@ from models.training.bank import Bank
 from models.training.calibrate import calibrate
 from models.training.ids_task import IdsTask
 from models.training.recipe import IDS_RECIPE, UNICODE_RECIPE
-from models.training.targets import build_vocabulary
+from models.training.tokens import build_vocabulary
 from models.training.unicode_task import UnicodeTask
 from models.training.widening import widen
 from models.unicode_network import UnicodeNetwork

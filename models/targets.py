@@ -2,40 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import islice, product
 
 from crosscheck.notation import ARITY, Node
 from crosscheck.rows import Row
-from models.training.repertoire import is_held_out
-from models.vocabulary import SPECIALS, Vocabulary
 
-_MIN_USES = 12
-"""A component with fewer uses is written out as its parts, unless that needs special notation."""
 _MAX_EXPANSIONS = 3
 """Ways of writing out the rare components of one sequence."""
 
 Tokens = tuple[str, ...]
-
-
-def build_vocabulary(rows: Mapping[str, Row]) -> Vocabulary:
-    taught = [row for row in rows.values() if not is_held_out(row.char)]
-    uses = Counter(
-        char for row in taught for char in {c for s in row.primary for c in s.tree.components()}
-    )
-
-    def keep(char: str) -> bool:
-        first = rows[char].primary[0].tree if char in rows else None
-        return first is None or uses[char] >= _MIN_USES or _is_special(first)
-
-    counts = Counter(
-        token for row in taught for tokens in accepted(row, rows, keep) for token in tokens
-    )
-    tokens = sorted(counts, key=lambda token: (-counts[token], token))
-    return Vocabulary(
-        (*SPECIALS, *tokens), (0,) * len(SPECIALS) + tuple(map(counts.__getitem__, tokens))
-    )
 
 
 def accepted(row: Row, rows: Mapping[str, Row], keep: Callable[[str], bool]) -> list[Tokens]:
@@ -43,7 +19,7 @@ def accepted(row: Row, rows: Mapping[str, Row], keep: Callable[[str], bool]) -> 
 
     A character that only strokes or special notation can describe is written as itself.
     """
-    if keep(row.char) and _is_special(row.primary[0].tree):
+    if keep(row.char) and is_special(row.primary[0].tree):
         return [(row.char,)]
     found = (
         tokens
@@ -53,7 +29,7 @@ def accepted(row: Row, rows: Mapping[str, Row], keep: Callable[[str], bool]) -> 
     return list(dict.fromkeys(found))
 
 
-def _is_special(tree: Node) -> bool:
+def is_special(tree: Node) -> bool:
     """Whether the root is a stroke chain, or carries a mark or a parameter."""
     return tree.token not in ARITY
 
