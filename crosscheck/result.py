@@ -57,6 +57,8 @@ class Result:
     suggestions: tuple[Suggestion, ...] = ()
     paths: Paths | None = None
     """From the first IDS and the first character. An unreadable glyph has none."""
+    evidence: float | None = None
+    """For `crosscheck.share`."""
 
     @property
     def confidence(self) -> float:

@@ -9,6 +9,7 @@ from crosscheck.notation import Node, parse
 from crosscheck.paths import Difference, Paths
 from crosscheck.reading import Reading
 from crosscheck.result import Reason, Result, Verdict
+from crosscheck.share import USUAL
 
 AGREE_AT = 0.98
 """The least confidence at which a glyph is accepted unseen."""
@@ -22,18 +23,20 @@ def judge(
     dictionary: Dictionary,
     calibration: Calibration | None = None,
     agree_at: float = AGREE_AT,
+    share: float = USUAL,
 ) -> Result:
+    """`share` is how much of the glyph's collection has no code point."""
     if reading.problem or not reading.ids or not reading.unicode:
         cause = reading.problem or "a model found no character in it"
         return Result(Verdict.UNREADABLE, Reason("unreadable", {"cause": cause}))
-    suggestions = suggest(reading, dictionary, calibration)
+    suggestions, evidence = suggest(reading, dictionary, calibration, share)
     paths = paths_of(reading, dictionary)
     verdict, code, values = _conclude(reading, dictionary, paths, suggestions[0], agree_at)
     ids, char = reading.ids[0].ids, reading.unicode[0].char
     if verdict == Verdict.AGREE:
         ids = suggestions[0].ids
     firsts = {"ids": str(dictionary.plain(parse(ids))), "char": char}
-    return Result(verdict, Reason(code, firsts | values), suggestions, paths)
+    return Result(verdict, Reason(code, firsts | values), suggestions, paths, evidence)
 
 
 def paths_of(reading: Reading, dictionary: Dictionary) -> Paths:

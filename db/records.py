@@ -13,6 +13,7 @@ from crosscheck.fusion import Calibration
 from crosscheck.notation import parse
 from crosscheck.reading import Reading
 from crosscheck.result import Result
+from crosscheck.share import USUAL
 from crosscheck.verdict import judge
 
 
@@ -83,6 +84,7 @@ class Checked:
     components: str = ""
     structure: str = ""
     """Equal for glyphs whose first IDS is the same, or describes the same characters."""
+    share: float = USUAL
 
     @classmethod
     def of(
@@ -91,8 +93,9 @@ class Checked:
         dictionary: Dictionary,
         calibration: Calibration | None,
         agree_at: float,
+        share: float = USUAL,
     ) -> Checked:
-        result = judge(reading, dictionary, calibration, agree_at)
+        result = judge(reading, dictionary, calibration, agree_at, share)
         if not result.suggestions:
             return cls(reading, result, agree_at, dictionary.version)
         best, first = result.suggestions[0], parse(reading.ids[0].ids)
@@ -105,6 +108,7 @@ class Checked:
             best.ids and str(dictionary.plain(parse(best.ids))),
             "".join(sorted(parts)),
             "".join(sorted(dictionary.match(first).described)) or dictionary.outline(first),
+            share,
         )
 
 

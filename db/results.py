@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from crosscheck.fusion import Calibration
 from crosscheck.reading import Reading
+from crosscheck.share import USUAL
 from db.database import Database
 from db.engine import chunks
 from db.records import Checked
@@ -23,6 +24,7 @@ class StoredReading:
     calibration: Calibration | None
     agree_at: float
     verdict: str
+    share: float
 
 
 def unread(database: Database) -> set[int]:
@@ -80,6 +82,8 @@ def store_results(
             "plain_ids": checked.plain_ids,
             "agree_at": checked.agree_at,
             "dictionary": checked.dictionary,
+            "evidence": checked.result.evidence,
+            "share": checked.share,
         }
         for glyph_id, checked in found.items()
     ]
@@ -122,4 +126,5 @@ def readings(database: Database, glyph_ids: Collection[int]) -> Iterator[StoredR
             rows = connection.execute(query.where(results.c.glyph_id.in_(chunk))).all()
         for row in rows:
             reading = Reading.from_dict(row.reading)
-            yield StoredReading(row.glyph_id, reading, row.calibration, row.agree_at, row.verdict)
+            judged = row.calibration, row.agree_at, row.verdict, row.share or USUAL
+            yield StoredReading(row.glyph_id, reading, *judged)

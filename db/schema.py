@@ -17,7 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData(
     naming_convention={
@@ -88,6 +88,8 @@ results = Table(
     Column("agree_at", Double, nullable=False),
     Column("weights", ForeignKey("models.version"), nullable=False),
     Column("dictionary", Text, nullable=False),
+    Column("evidence", Double),  # for `crosscheck.share`; NULL where the calibration gives none
+    Column("share", Double),  # the unencoded share that it was judged under
 )
 
 sources = Table(

@@ -37,15 +37,17 @@ class ModelPair:
             self._unicode, file = PublishedUnicodeModel(folder), folder / "model.onnx"
         else:
             self._unicode, file = UnicodeModel(weights.unicode, device), weights.unicode
-        self.version = digest([*files, file])
+        self.version = models = digest([*files, file])
         self.calibration: Calibration | None = None
         if choice.ids_model or choice.unicode_model:
             log.warning("confidences are not calibrated for the published checkpoints")
         if not choice.unicode_model:
             # Scores are cosines, which only the weights' own calibration can interpret.
             self.calibration = weights.calibration(
-                weights.version() if choice.ids_model else self.version
+                weights.version() if choice.ids_model else models
             )
+            # A database keeps one calibration for each version, and old readings need their own.
+            self.version = digest([*files, file, weights.calibration_file])
 
     def read(self, files: Sequence[bytes]) -> list[Reading]:
         """A reading for each file. One that is no usable image gets a reading that says why."""

@@ -44,7 +44,9 @@ class PathScorer:
             for start in range(0, len(group), _AT_ONCE):
                 _, numbers, images, own = zip(*group[start : start + _AT_ONCE], strict=True)
                 rows = [(BOS, *self._vocabulary.encode(p), *[PAD] * (length - len(p))) for p in own]
-                for number, path, score in zip(numbers, own, _force(looks, images, rows), strict=True):
+                for number, path, score in zip(
+                    numbers, own, _force(looks, images, rows), strict=True
+                ):
                     found[number].append(Hypothesis(path, score))
         return [sorted(own, key=lambda path: -path.log_probability) for own in found]
 

@@ -16,8 +16,9 @@ from PIL import Image
 from torch.nn.utils.rnn import pad_sequence
 
 from crosscheck import Dictionary
+from crosscheck.features import Option, options
 from crosscheck.files import replacing
-from crosscheck.fusion import Option, options
+from crosscheck.fusion import FITTED_SHARE
 from crosscheck.reading import Reading
 from crosscheck.unicode import is_unified
 from models.folder import WeightsFolder
@@ -31,7 +32,7 @@ from models.unicode_model import UnicodeModel
 log = logging.getLogger(__name__)
 _UNENCODED, _SIGNS = 0.35, 0.02
 """The shares of examples whose character is hidden from the Unicode model and the dictionary,
-and of those that are not Han. The probabilities are right for a source with about this mix."""
+and of those that are not Han."""
 _LOOKS = (0.4, 0.15, 0.45)
 _BATCH = 64
 
@@ -70,7 +71,7 @@ def calibrate(
         "models": folder.version(),
         "examples": len(examples),
         "seed": seed,
-        "weights": fit(examples),
+        "weights": fit(examples) | {FITTED_SHARE: _UNENCODED},
     }
     with replacing(folder.calibration_file) as partial:
         partial.write_text(json.dumps(stored, indent=2) + "\n")
@@ -105,9 +106,9 @@ def _example(reading: Reading, label: str, hidden: bool, dictionary: Dictionary)
         not option.char and dictionary.describes(option.ids, label)
         if hidden
         else option.char == label
-        for option in found[:-1]
+        for option in found[:-2]
     ]
-    return _Example(found, [*right, not any(right)])
+    return _Example(found, [*right, hidden and not any(right), not (hidden or any(right))])
 
 
 def fit(examples: Sequence[_Example]) -> dict[str, float]:

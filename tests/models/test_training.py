@@ -12,10 +12,10 @@ from models import Runner, checkpoint
 from models.architecture import CARD, Architecture
 from models.folder import WeightsFolder
 from models.targets import accepted
-from models.training.tokens import build_vocabulary
 from models.training import fonts, ids_task, loop, repertoire
 from models.training.cutting import Template
 from models.training.optimiser import Optimiser
+from models.training.tokens import build_vocabulary
 from models.training.train import Trainer
 from tests.support import DEMO, demo_file
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from crosscheck import Dictionary
 from crosscheck.locate import find_dictionary
 from crosscheck.reading import Reading
+from crosscheck.share import USUAL, Evidence
 from crosscheck.verdict import AGREE_AT
 from db.records import Checked, Picture
 from models.folder import ModelChoice
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 BATCH = 64
 BATCH_BYTES = 32_000_000
+_RECENT = 1000
 
 
 @dataclass
@@ -50,24 +53,44 @@ class Checker:
         gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.
         return pair
 
-    def judge(self, reading: Reading) -> Checked:
-        return Checked.of(reading, self.dictionary, self.pair.calibration, self.agree_at)
+    def judge(self, reading: Reading, share: float = USUAL) -> Checked:
+        return Checked.of(reading, self.dictionary, self.pair.calibration, self.agree_at, share)
+
+    def check_together(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> dict[T, Checked]:
+        """As `check`, for one collection, all of which is judged under its own unencoded share."""
+        found = {key: own for results in self.check(batches) for key, own in results.items()}
+        share = Evidence(own.result.evidence for own in found.values()).share
+        return {
+            key: own
+            if own.share == share or own.result.evidence is None
+            else self.judge(own.reading, share)
+            for key, own in found.items()
+        }
 
     def check(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> Iterator[dict[T, Checked]]:
-        """Results for batches of images, each given as its bytes and any problem already known."""
-        pair = self.pair
+        """Results for batches of images, each given as its bytes and any problem already known.
 
-        def run(batch: dict[T, tuple[bytes, str]]) -> dict[T, Checked]:
+        Each is judged under the unencoded share of those just before it. That is only a guess at its
+        collection's share, which saves judging most of them twice.
+        """
+        pair, recent = self.pair, deque[float | None](maxlen=_RECENT)
+
+        def run(work: tuple[dict[T, tuple[bytes, str]], float]) -> dict[T, Checked]:
+            batch, share = work
             readings = pair.read([content for content, _ in batch.values()])
             return {
-                key: self.judge(Reading(problem=problem) if problem else reading)
+                key: self.judge(Reading(problem=problem) if problem else reading, share)
                 for (key, (_, problem)), reading in zip(batch.items(), readings, strict=True)
             }
 
         # A GPU cannot be used across a fork, and nothing is known of the published models' code.
         models = self.models
         own = models.device == "cpu" and not (models.ids_model or models.unicode_model)
-        return in_parallel(run, batches, may_fork=own)
+        for results in in_parallel(
+            run, ((b, Evidence(recent).share) for b in batches), may_fork=own
+        ):
+            recent.extend(checked.result.evidence for checked in results.values())
+            yield results
 
 
 def picture_batches(pictures: Iterable[Picture], size: int) -> Iterator[list[Picture]]:

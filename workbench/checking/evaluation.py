@@ -85,9 +85,8 @@ def evaluate(samples: Iterable[tuple[Label, bytes]], checker: Checker) -> dict[s
     batches = (
         {label: (content, "") for label, content in chunk} for chunk in chunks(iter(samples), BATCH)
     )
-    for results in checker.check(batches):
-        for label, checked in results.items():
-            scores["encoded" if label.char else "unencoded"].add(label, checked, checker.dictionary)
+    for label, checked in checker.check_together(batches).items():
+        scores["encoded" if label.char else "unencoded"].add(label, checked, checker.dictionary)
     return dict(sorted(scores.items()))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from crosscheck import Dictionary
 from db import results
@@ -10,9 +10,11 @@ from db.database import Database
 from db.engine import chunks
 from db.mappings import mappings
 from db.records import Checked
+from db.shares import misjudged
 from workbench.answers import encoded_since
 from workbench.checking.checker import BATCH, BATCH_BYTES, Checker
 from workbench.checking.twins import find_twins
+from workbench.checking.workers import in_parallel
 
 
 def recognise(
@@ -24,6 +26,8 @@ def recognise(
     """Each batch is stored as it is done, so a run that is cut short loses seconds at most."""
     if glyph_ids:
         _read(database, glyph_ids, checker, advance)
+    if shares := misjudged(database):
+        _judge_again(database, checker.dictionary, shares)
     find_twins(database)
 
 
@@ -44,18 +48,52 @@ def _read(
         advance(len(found))
 
 
-def recheck(database: Database, dictionary: Dictionary, agree_at: float | None) -> Iterator[bool]:
-    """Judge the stored readings again. Yields, for each glyph, whether its verdict changed."""
-    for chunk in chunks(results.readings(database, results.read_glyphs(database))):
-        found = {
-            stored.glyph_id: Checked.of(
-                stored.reading, dictionary, stored.calibration, agree_at or stored.agree_at
-            )
-            for stored in chunk
-        }
-        results.store_results(database, found)
-        yield from (found[stored.glyph_id].result.verdict != stored.verdict for stored in chunk)
+def recheck(
+    database: Database,
+    dictionary: Dictionary,
+    agree_at: float | None,
+    advance: Callable[[int], object],
+) -> list[bool]:
+    """Judge the stored readings again. Returns, for each glyph, whether its verdict changed."""
+    everything = dict.fromkeys(results.read_glyphs(database))
+    first = _judge_again(database, dictionary, everything, agree_at, advance)
+    second = _judge_again(database, dictionary, misjudged(database))
     find_twins(database)
+    return [old != second.get(glyph_id, (old, new))[1] for glyph_id, (old, new) in first.items()]
+
+
+def _judge_again(
+    database: Database,
+    dictionary: Dictionary,
+    shares: Mapping[int, float | None],
+    agree_at: float | None = None,
+    advance: Callable[[int], object] = lambda _: None,
+) -> dict[int, tuple[str, str]]:
+    """By glyph, its old and new verdicts. Without a share or a threshold, each keeps its own."""
+
+    def run(chunk: list[results.StoredReading]) -> dict[int, tuple[str, Checked]]:
+        return {
+            own.glyph_id: (
+                own.verdict,
+                Checked.of(
+                    own.reading,
+                    dictionary,
+                    own.calibration,
+                    agree_at or own.agree_at,
+                    shares[own.glyph_id] or own.share,
+                ),
+            )
+            for own in chunk
+        }
+
+    verdicts: dict[int, tuple[str, str]] = {}
+    for found in in_parallel(
+        run, chunks(results.readings(database, shares), 4 * BATCH), may_fork=True
+    ):
+        results.store_results(database, {glyph_id: new for glyph_id, (_, new) in found.items()})
+        verdicts |= {glyph_id: (old, new.result.verdict) for glyph_id, (old, new) in found.items()}
+        advance(len(found))
+    return verdicts
 
 
 def now_encoded(database: Database, dictionary: Dictionary) -> Iterator[tuple[str, str, str, str]]:

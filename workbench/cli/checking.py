@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -139,16 +140,15 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
     folders = [
         Folder(p) if p.is_dir() else Folder(p.parent, [p.name]) for p in paths if p not in absent
     ]
-    batches = (
-        {
-            Path(folder.name, picture.file).as_posix(): (picture.content, picture.problem)
-            for picture in batch
-        }
-        for folder in folders
-        for batch in picture_batches(folder.pictures(), BATCH)
-    )
-    for results in checker.check(batches) if folders else ():
-        for file, checked in results.items():
+    # A folder, or a run of images from one, is a collection with an unencoded share of its own.
+    for name, alike in groupby(folders, lambda folder: folder.name):
+        pictures = (picture for folder in alike for picture in folder.pictures())
+        batches = (
+            {own.file: (own.content, own.problem) for own in batch}
+            for batch in picture_batches(pictures, BATCH)
+        )
+        for inside, checked in checker.check_together(batches).items():
+            file = Path(name, inside).as_posix()
             result = checked.result
             if as_json:
                 click.echo(json.dumps({"file": file, **_as_json(checked)}, ensure_ascii=False))
@@ -210,11 +210,8 @@ def recheck(db: str, dictionary: Path | None, agree_at: float | None) -> None:
 
     with Database(db) as database:
         chosen = find_dictionary(dictionary)
-        changes = []
         with bar("rechecking", "glyphs") as rechecking:
-            for changed in pipeline.recheck(database, chosen, agree_at):
-                changes.append(changed)
-                rechecking.update()
+            changes = pipeline.recheck(database, chosen, agree_at, rechecking.update)
         encoded = list(pipeline.now_encoded(database, chosen))
     for source, file, ids, chars in encoded:
         line(source, file, ids, chars, codepoints(chars))
