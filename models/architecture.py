@@ -28,6 +28,7 @@ class Architecture:
 
 COMPACT = Architecture()
 WIDE = Architecture(stages=((96, 2), (192, 3)))
+SIGNS = Architecture(stages=((32, 1), (96, 1)), width=128)
 CARD = Architecture(
     encoder="pplcnetv4",
     size=128,

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from crosscheck.files import replacing
 from models.architecture import Architecture
 from models.ids_network import IdsNetwork
+from models.sign_network import SignNetwork
 from models.unicode_network import UnicodeNetwork
 from models.vocabulary import Vocabulary
 from models.weights_file import FORMAT, read_weights
@@ -63,6 +64,22 @@ class UnicodeCheckpoint:
         network = UnicodeNetwork(architecture_of(header))
         network.load_state_dict(tensors)
         return cls(network.eval(), header["labels"].split(" "), prototypes, header["stages"])
+
+
+@dataclass
+class SignCheckpoint:
+    network: SignNetwork
+    stages: list[Stage]
+
+    def save(self, path: Path) -> None:
+        write(path, _halved(self.network), _header("signs", self.network.architecture, self.stages))
+
+    @classmethod
+    def load(cls, path: Path) -> SignCheckpoint:
+        tensors, header = read(path, "signs")
+        network = SignNetwork(architecture_of(header))
+        network.load_state_dict(tensors)
+        return cls(network.eval(), header["stages"])
 
 
 def write(path: Path, tensors: Mapping[str, Tensor], header: Mapping[str, Any]) -> None:

@@ -12,6 +12,8 @@ from crosscheck.errors import GaijiError
 from crosscheck.files import bundled
 from crosscheck.fusion import Calibration
 
+SIGNS_FILE = "signs.safetensors"
+
 
 class WeightsError(GaijiError):
     """Weights that are missing, damaged or of a newer format."""
@@ -31,6 +33,12 @@ class WeightsFolder:
     @property
     def unicode(self) -> Path:
         return self.path / "unicode.safetensors"
+
+    @property
+    def signs(self) -> Path:
+        """That model goes with any pair, so a folder that has none uses the shipped one."""
+        own = self.path / SIGNS_FILE
+        return own if own.exists() else WeightsFolder().path / SIGNS_FILE
 
     @property
     def calibration_file(self) -> Path:

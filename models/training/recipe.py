@@ -38,4 +38,5 @@ class Recipe:
 
 
 IDS_RECIPE = Recipe(steps=8800)
+SIGN_RECIPE = Recipe(steps=5000, batch=64, rate=4e-3)
 UNICODE_RECIPE = Recipe(steps=7600, batch=192)

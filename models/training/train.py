@@ -16,18 +16,21 @@ import torch
 from crosscheck import Dictionary
 from crosscheck.errors import GaijiError
 from crosscheck.files import cache_folder
+from crosscheck.notation import ARITY
 from crosscheck.rows import Row, parse_row
 from crosscheck.unicode import unified_ideographs
-from models.architecture import COMPACT, WIDE, Architecture
-from models.checkpoint import IdsCheckpoint, Stage, UnicodeCheckpoint
+from models.architecture import COMPACT, SIGNS, WIDE, Architecture
+from models.checkpoint import IdsCheckpoint, SignCheckpoint, Stage, UnicodeCheckpoint
 from models.device import find_device, place
-from models.folder import WeightsFolder
+from models.folder import SIGNS_FILE, WeightsFolder
 from models.ids_network import IdsNetwork
+from models.sign_network import SignNetwork
 from models.training import fonts, loop, repertoire
 from models.training.bank import Bank
 from models.training.calibrate import calibrate
 from models.training.ids_task import IdsTask
-from models.training.recipe import IDS_RECIPE, UNICODE_RECIPE
+from models.training.recipe import IDS_RECIPE, SIGN_RECIPE, UNICODE_RECIPE
+from models.training.sign_task import SignTask
 from models.training.tokens import build_vocabulary
 from models.training.unicode_task import UnicodeTask
 from models.training.widening import widen
@@ -85,6 +88,20 @@ class Trainer:
         if task.labels == start.labels:
             task.memory.copy_(torch.nn.functional.normalize(start.prototypes.float()))
         return self._run(task, self.output.unicode, start.stages)
+
+    def signs(self) -> Path:
+        recipe = replace(SIGN_RECIPE, **self.changes)
+        torch.manual_seed(recipe.seed)
+        if isinstance(self.start, WeightsFolder):
+            start = SignCheckpoint.load(self.start.signs)
+        else:
+            start = SignCheckpoint(SignNetwork(SIGNS), [])
+        bank, cache = self._bank(fonts.TRAINING, SIGNS), cache_folder() / "bank"
+        # Unifont has numbered boxes for the newest operators.
+        faces = [face for face in bank.faces if face.exemplary]
+        operators = Bank(faces, self.font_folders, list(ARITY), SIGNS.size, SIGNS.box, cache)
+        task = SignTask(start.network, (bank, operators), self.dictionary.graph.lines, recipe)
+        return self._run(task, self.output.path / SIGNS_FILE, start.stages)
 
     def calibration(self) -> Path:
         # A typeface that the models never saw keeps them from looking surer than they are.

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from workbench.checking.checker import Checker
     from workbench.checking.evaluation import Score
 
-_PARTS = ("ids", "unicode", "calibration")
+_PARTS = ("ids", "unicode", "calibration", "signs")
 _POSITIVE = click.IntRange(1)
 
 
 @click.command()
 @click.argument(
-    "parts", metavar="[ids|unicode|calibration]...", nargs=-1, type=click.Choice(_PARTS)
+    "parts", metavar="[ids|unicode|calibration|signs]...", nargs=-1, type=click.Choice(_PARTS)
 )
 @click.option("-o", "--output", type=options.PATH, required=True, metavar="FOLDER")
 @click.option("--from", "start", type=options.FOLDER, help="Go on from the weights in this folder.")
@@ -64,7 +64,8 @@ def train(
 ) -> None:
     """Train the two models from open fonts, and fit their calibration.
 
-    With no part named, all three are made in turn. The same command resumes an interrupted run.
+    With no part named, those three are made in turn; the model of signs is trained only when it is named.
+    The same command resumes an interrupted run.
 
     \b
     gaiji train -o mine
@@ -94,7 +95,7 @@ def train(
         device,
         wide=architecture == "wide",
     )
-    for part in (part for part in _PARTS if part in parts or not parts):
+    for part in (part for part in _PARTS if part in (parts or _PARTS[:3])):
         warn(f"wrote {getattr(trainer, part)()}")
 
 

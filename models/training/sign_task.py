@@ -1,0 +1,128 @@
+"""Training the network that tells signs from Han characters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import Tensor
+from torch.nn import functional as F
+
+from crosscheck.notation import ARITY
+from crosscheck.unicode import is_unified
+from models.checkpoint import SignCheckpoint, Stage
+from models.device import fast_precision
+from models.normalise import BadGlyph, crop_ink, normalise
+from models.sign_network import BOXED, CIRCLED, HAN, SIGN, SLOTS, ZHUYIN, SignNetwork
+from models.training.augment import augment
+from models.training.bank import Bank
+from models.training.recipe import Recipe
+from models.training.sign_drawing import Random, column, label, pick, syllable
+
+_SHARES = {HAN: 0.33, ZHUYIN: 0.44, BOXED: 0.12, CIRCLED: 0.04, SIGN: 0.03, "operator": 0.04}
+_IGNORED = -100
+_ENCLOSED = (range(0x2460, 0x2500), range(0x2776, 0x2780), range(0x3220, 0x3300))
+
+
+class Batch(NamedTuple):
+    images: Tensor
+    looks: Tensor
+    answers: Tensor
+
+
+class SignTask:
+    def __init__(
+        self,
+        network: SignNetwork,
+        banks: tuple[Bank, Bank],
+        lines: Mapping[str, str],
+        recipe: Recipe,
+    ) -> None:
+        """The second of the `banks` has the IDS operators, and `lines` are the dictionary's rows."""
+        self.network, (self.bank, self._operators), self.recipe = network, banks, recipe
+        self.memory = torch.zeros(1)
+        han = list(filter(is_unified, self.bank.views))
+        most = max(len(self.bank.views[char]) for char in han)
+        self._common = [char for char in han if len(self.bank.views[char]) >= most - 2]
+
+        def starting(chars: list[str], *starts: str) -> list[str]:
+            found = [c for c in chars if lines.get(c, "").partition("\t")[2].startswith(starts)]
+            return found or chars
+
+        # Most are those that could be taken for a frame or a column.
+        self._han = [
+            han,
+            self._common,
+            starting(han, "⿴", "⿵", "⿷", "⿶"),
+            starting(self._common, "⿴", "⿵", "⿷", "⿻", "#", "{"),
+            starting(self._common, "⿴囗"),
+            starting(han, "⿱", "⿳"),
+        ]
+        self._signs = [
+            own
+            for own in self.bank.views
+            if len(own) == 1 and not is_unified(own) and not any(ord(own) in r for r in _ENCLOSED)
+        ] or han
+        self._inside = [
+            self._common,
+            starting(self._common, "⿻", "#", "{", "⿱"),
+            [own for own in self._signs if own.isalnum()] or han,
+        ]
+
+    def draw(self, count: int, random: Random) -> Batch:
+        made: list[tuple[NDArray[np.uint8], list[int]]] = []
+        while len(made) < count:
+            with suppress(BadGlyph, KeyError):  # Too faint, or no font has one of its letters.
+                kind = str(random.choice(list(_SHARES), p=list(_SHARES.values())))
+                image, answers = self._example(kind, random)
+                numbers = [own.index(answer) for own, answer in zip(SLOTS, answers, strict=False)]
+                made.append((image, numbers + [_IGNORED] * (len(SLOTS) - len(numbers))))
+        images, wanted = zip(*made, strict=True)
+        worn = torch.tensor([self.recipe.small, self.recipe.scanned])
+        # Labels were made small when they were drawn, and a column's letters are small already.
+        shares = worn * torch.tensor([1.0 if own[0] == 0 else 0.3 for own in wanted])[:, None]
+        looks = torch.multinomial(torch.cat([1 - shares.sum(1, keepdim=True), shares], 1), 1)
+        return Batch(torch.from_numpy(np.stack(images)), looks[:, 0], torch.tensor(wanted))
+
+    def loss(self, batch: Batch) -> Tensor:
+        device = self.network.place_embedding.device
+        pixels, answers = augment(batch.images.to(device), batch.looks), batch.answers.to(device)
+        with fast_precision(device):
+            logits = self.network(pixels)
+        losses = (
+            F.cross_entropy(own, answers[:, n], reduction="sum") for n, own in enumerate(logits)
+        )
+        return torch.stack(list(losses)).sum() / len(answers)
+
+    def save(self, path: Path, stages: list[Stage]) -> None:
+        SignCheckpoint(self.network, stages).save(path)
+
+    def _example(self, kind: str, random: Random) -> tuple[NDArray[np.uint8], tuple[str, ...]]:
+        if kind == HAN:
+            char = pick(self._han[random.integers(len(self._han))], random)
+            return _any_image(self.bank, char, random), (HAN,)
+        if kind == SIGN:
+            return _any_image(self.bank, pick(self._signs, random), random), (SIGN,)
+        if kind not in (ZHUYIN, BOXED, CIRCLED):
+            return _any_image(self._operators, sign := pick(list(ARITY), random), random), (sign,)
+
+        def ink(text: str) -> Image.Image:
+            return crop_ink(Image.fromarray(_any_image(self.bank, text, random)))
+
+        if kind == ZHUYIN:
+            drawn, answers = column(parts := syllable(random), ink, random), (kind, *parts)
+        else:
+            text = pick(self._inside[random.integers(len(self._inside))], random)
+            drawn, answers = label(ink(text), kind == CIRCLED, random), (kind,)  # type: ignore[assignment]
+        return np.asarray(normalise(drawn, self.bank.size, self.bank.box)), answers
+
+
+def _any_image(bank: Bank, text: str, random: Random) -> NDArray[np.uint8]:
+    views = bank.views[text]
+    return bank.image(views[random.integers(len(views))])
