@@ -34,6 +34,8 @@ class Reading:
     """The likeliest thing that is not a Han character: a kana, a Zhuyin syllable, a symbol."""
     problem: str = ""
     """Why the image could not be read, if it could not."""
+    text: CharCandidate | None = None
+    """From the model of signs: what the glyph says if it is not Han, and the probability of that."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `dataclasses.asdict` gives, without its slow deep copies."""
@@ -41,6 +43,7 @@ class Reading:
             "ids": list(map(vars, self.ids)),
             "unicode": list(map(vars, self.unicode)),
             "sign": self.sign and vars(self.sign),
+            "text": self.text and vars(self.text),
         }
 
     @classmethod
@@ -53,4 +56,5 @@ class Reading:
             tuple(CharCandidate(**candidate) for candidate in fields["unicode"]),
             fields["sign"] and CharCandidate(**fields["sign"]),
             fields["problem"],
+            CharCandidate(**fields["text"]) if fields.get("text") else None,
         )

@@ -61,6 +61,11 @@ class Result:
     """For `crosscheck.share`."""
 
     @property
+    def text(self) -> str:
+        """What the glyph most likely says, if it is not Han."""
+        return self.reason.values["sign"] if self.reason.code == "not_han" else ""
+
+    @property
     def confidence(self) -> float:
         """The probability that the first suggestion is right."""
         return self.suggestions[0].probability if self.suggestions else 0.0

@@ -15,6 +15,7 @@ AGREE_AT = 0.98
 """The least confidence at which a glyph is accepted unseen."""
 _SIGN_MARGIN = 0.05
 """How far the best character must lead the best non-Han sign."""
+_LIKELY_SIGN, _POSSIBLE_SIGN = 0.5, 0.1
 _CONFIDENT_IDS = 0.5
 
 
@@ -48,13 +49,17 @@ def _conclude(
 ) -> tuple[Verdict, str, dict[str, str]]:
     tree, (first, *_) = parse(reading.ids[0].ids), reading.unicode
     match = dictionary.match(tree)
-    sign = reading.sign
+    sign, text = reading.sign, reading.text
+    if text and text.score >= _LIKELY_SIGN:
+        return Verdict.CONFLICT, "not_han", {"sign": text.char}
     if sign and sign.score > first.score:
         return Verdict.CONFLICT, "not_han", {"sign": sign.char}
 
     if paths.meet:
         if rivals := match.described - {first.char}:
             return Verdict.WEAK, "rivals", {"rivals": " ".join(sorted(rivals))}
+        if text and text.score >= _POSSIBLE_SIGN:
+            return Verdict.WEAK, "like_sign", {"sign": text.char}
         if sign and sign.score > first.score - _SIGN_MARGIN:
             return Verdict.WEAK, "like_sign", {"sign": sign.char}
         if best.char != first.char or best.probability < agree_at:

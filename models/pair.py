@@ -16,6 +16,7 @@ from models.ids_model import IdsModel
 from models.images import open_image
 from models.normalise import BadGlyph, crop_ink
 from models.published import PublishedIdsModel, PublishedUnicodeModel
+from models.sign_model import SignModel
 from models.unicode_model import UnicodeModel
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ class ModelPair:
             self._unicode, file = PublishedUnicodeModel(folder), folder / "model.onnx"
         else:
             self._unicode, file = UnicodeModel(weights.unicode, device), weights.unicode
+        self._signs = SignModel(weights.signs, device, self._unicode.read)
         self.version = models = digest([*files, file])
         self.calibration: Calibration | None = None
         if choice.ids_model or choice.unicode_model:
@@ -47,7 +49,7 @@ class ModelPair:
                 weights.version() if choice.ids_model else models
             )
             # A database keeps one calibration for each version, and old readings need their own.
-            self.version = digest([*files, file, weights.calibration_file])
+            self.version = digest([*files, file, weights.signs, weights.calibration_file])
 
     def read(self, files: Sequence[bytes]) -> list[Reading]:
         """A reading for each file. One that is no usable image gets a reading that says why."""
@@ -66,12 +68,16 @@ class ModelPair:
     def _read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
         if not inks:
             return []
-        offered, signs = zip(*self._unicode.read(inks), strict=True)
+        offered, signs = zip(*(nearest := self._unicode.read(inks)), strict=True)
+        texts = self._signs.read(inks, nearest)
         if isinstance(self._ids, PublishedIdsModel):
             found = list(zip(self._ids.read(inks), offered, strict=True))
         else:
             found = self._ids.read_beside(inks, offered)
-        return [Reading(*both, sign) for both, sign in zip(found, signs, strict=True)]
+        return [
+            Reading(*both, sign, text=text)
+            for both, sign, text in zip(found, signs, texts, strict=True)
+        ]
 
 
 def _ink(content: bytes) -> Image.Image | Reading:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from crosscheck import Dictionary
@@ -24,15 +24,21 @@ from workbench.tables.reading import TableFile
 
 _BINS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 0.99, 1.01)
 _TYPEFACE_SAMPLE = 3000
+_SIGNS = {"file": "file", "text": "text"}
 
 
 @dataclass(frozen=True)
 class Label:
-    """A character, or for an unencoded glyph an IDS."""
+    """A character, or for an unencoded glyph an IDS, or for one that is not Han its text."""
 
     name: str
     char: str
     ids: str = ""
+    text: str = ""
+
+    @property
+    def kind(self) -> str:
+        return "encoded" if self.char else "not Han" if self.text else "unencoded"
 
 
 @dataclass
@@ -67,6 +73,11 @@ class Score:
             unicode_in_five=any(chars),
             suggestion_first=any(suggested[:1]),
             suggestion_listed=any(suggested),
+            # Tables lag behind Unicode, so a glyph without a character may have one by now.
+            suggestion_described=bool(result.suggestions)
+            and (suggested[0] or (not char and fits(result.suggestions[0].char))),
+            text=bool(result.text),
+            text_right=bool(label.text) and result.text == label.text,
             agree=agreed,
             agree_right=agreed and suggested[0],
         )
@@ -80,22 +91,26 @@ class Score:
 
 
 def evaluate(samples: Iterable[tuple[Label, bytes]], checker: Checker) -> dict[str, Score]:
-    """Scores for the ``encoded`` and the ``unencoded`` glyphs, where there are any."""
+    """Scores for the ``encoded``, ``unencoded`` and ``not Han`` glyphs, where there are any."""
     scores: dict[str, Score] = defaultdict(Score)
     batches = (
         {label: (content, "") for label, content in chunk} for chunk in chunks(iter(samples), BATCH)
     )
     for label, checked in checker.check_together(batches).items():
-        scores["encoded" if label.char else "unencoded"].add(label, checked, checker.dictionary)
+        scores[label.kind].add(label, checked, checker.dictionary)
     return dict(sorted(scores.items()))
 
 
 def labelled(folder: Path) -> Iterator[tuple[Label, bytes]]:
     """The images that a folder's ``truth.tsv`` names, beside it or in ``images/``."""
     images = folder / "images" if (folder / "images").is_dir() else folder
-    for record in TableFile(folder / "truth.tsv").records():
+    truth = TableFile(folder / "truth.tsv")
+    headings = {cell.strip().lower() for row in truth.first_rows()[:1] for cell in row}
+    for record in (
+        replace(truth, columns=_SIGNS) if headings == _SIGNS.keys() else truth
+    ).records():
         yield (
-            Label(record["file"], record["char"], record["ids"]),
+            Label(record["file"], record["char"], record["ids"], record["text"]),
             (images / record["file"]).read_bytes(),
         )
 

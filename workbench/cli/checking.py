@@ -182,6 +182,7 @@ def _as_json(checked: Checked) -> dict[str, Any]:
         "suggestions": list(map(vars, result.suggestions)),
         "ids": list(map(vars, reading.ids)),
         "unicode": [vars(c) | {"codepoint": codepoints(c.char)} for c in reading.unicode],
+        "text": result.text,
         "paths": {"ids": ours, "unicode": theirs},
         "standard": [
             vars(own) | {"readings": entry(own.char).readings}

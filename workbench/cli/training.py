@@ -108,7 +108,7 @@ def train(
 def evaluate(
     folders: Sequence[Path], held_out: bool, as_json: bool, fonts: Sequence[Path], checker: Checker
 ) -> None:
-    """Score the models on each FOLDER, which holds images and a truth.tsv (file, char, ids).
+    """Score the models on each FOLDER, which holds images and a truth.tsv (file, char, ids, text).
 
     \b
     gaiji evaluate glyphs/koktai --held-out
@@ -146,6 +146,10 @@ def _show(name: str, kind: str, score: Score) -> None:
         click.echo(
             f"  suggestion  first {share['suggestion_first']}, listed {share['suggestion_listed']}"
         )
+        if kind == "unencoded":
+            click.echo(f"              {share['suggestion_described']} with what is encoded by now")
+    if kind == "not Han":
+        click.echo(f"  text        right for {counts['text_right'] / counts['glyphs']:.1%}")
     agreed = counts["agree"]
     click.echo(
         f"  agree       on {agreed / counts['glyphs']:.1%}: {counts['agree_right']:,} of {agreed:,} right"

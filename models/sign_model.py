@@ -1,0 +1,76 @@
+"""What a glyph says if it is not a Han character: Zhuyin, an IDS operator, or a label in a frame."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from PIL import Image
+
+from crosscheck.reading import CharCandidate
+from models.checkpoint import SignCheckpoint
+from models.device import fast_precision, find_device, freeze
+from models.frames import unframed
+from models.inputs import positions, stack
+from models.normalise import BadGlyph
+from models.sign_network import BOXED, CIRCLED, KINDS, SIGN, SLOTS, ZHUYIN
+from models.unicode_model import UnicodeResult
+
+_POSSIBLE = 0.05
+"""A glyph that is less likely than this to be a sign is taken for Han, and gets no text."""
+_PREFER_HAN = 0.02
+"""Inside a frame, 力 is likelier than カ."""
+
+Reader = Callable[[Sequence[Image.Image]], list[UnicodeResult]]
+
+
+class SignModel:
+    def __init__(self, path: Path, device: str, read: Reader) -> None:
+        """`read` is the Unicode model, which reads what stands inside a frame."""
+        self._device, self._read = find_device(device), read
+        self._network = SignCheckpoint.load(path).network
+        freeze(self._network, self._device)
+
+    @torch.inference_mode()
+    def read(
+        self, inks: Sequence[Image.Image], nearest: Sequence[UnicodeResult]
+    ) -> list[CharCandidate | None]:
+        """Each text with the probability that the glyph is not Han. `nearest` is for each whole glyph."""
+        pixels = stack(inks, self._network.architecture, self._device)
+        chances = 1 - self._probabilities([pixels])[0][:, 0]
+        found: list[CharCandidate | None] = [None] * len(inks)
+        if possible := (chances >= _POSSIBLE).nonzero()[:, 0].tolist():
+            slots = self._probabilities(positions(pixels[possible], self._network.architecture))
+            for row, n in enumerate(possible):
+                kind = KINDS[1 + int(slots[0][row, 1:].argmax())]
+                parts = [own[int(p[row].argmax())] for own, p in zip(SLOTS, slots, strict=True)]
+                chance = round(1 - float(slots[0][row, 0]), 4)
+                if chance >= _POSSIBLE and (
+                    text := self._text(kind, parts[1:], inks[n], nearest[n])
+                ):
+                    found[n] = CharCandidate(text, chance)
+        return found
+
+    def _probabilities(self, looks: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+        with fast_precision(self._device):
+            each = [self._network(look) for look in looks]
+        return [torch.stack(own).softmax(-1).mean(0).cpu() for own in zip(*each, strict=True)]
+
+    def _text(self, kind: str, parts: list[str], ink: Image.Image, whole: UnicodeResult) -> str:
+        sign = whole[1].char if whole[1] else ""
+        if kind == ZHUYIN:
+            *letters, beside, dot = parts
+            return "".join(letters) + beside + dot * ("ㆴ" <= beside <= "ㆷ")
+        if kind not in (BOXED, CIRCLED):
+            return sign if kind == SIGN else kind
+        try:
+            ((han, *_), other), *_ = self._read([unframed(ink, kind == CIRCLED)])
+        except (BadGlyph, ValueError):
+            return sign or "□"
+        inner = other if other and other.score > han.score + _PREFER_HAN else han
+        # Unicode has some circled characters whole, such as ⑫ and ㊙.
+        is_whole = kind == CIRCLED and whole[1] and whole[1].score > inner.score - 0.1
+        encloses = len(sign) == 1 and "CIRCLED" in unicodedata.name(sign, "")
+        return sign if is_whole and encloses else inner.char
