@@ -7,16 +7,16 @@ points to, each IDS that describes no encoded character, and "none of these".
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from operator import not_
 
+from crosscheck.collection import USUAL, Evidence, Setting, log_odds
 from crosscheck.dictionary import Dictionary
 from crosscheck.features import Option, options
 from crosscheck.notation import parse
 from crosscheck.reading import Reading
-from crosscheck.share import USUAL, log_odds
 from crosscheck.spelling import respell
 
 Calibration = Mapping[str, float]
@@ -24,6 +24,8 @@ Calibration = Mapping[str, float]
 
 FITTED_SHARE = "share"
 """The key under which a calibration has the unencoded share of its examples."""
+ROUGH = "rough:"
+"""What the keys of its weights for rough collections start with."""
 _LISTED, _LISTED_UNENCODED = 5, 2
 """Even for an unencoded glyph, an editor wants to see the nearest characters."""
 
@@ -38,23 +40,31 @@ class Suggestion:
 
 
 def suggest(
-    reading: Reading, dictionary: Dictionary, calibration: Calibration | None, share: float = USUAL
-) -> tuple[tuple[Suggestion, ...], float | None]:
-    """The likeliest answers in a collection with that `share` unencoded, and the glyph's own evidence.
+    reading: Reading,
+    dictionary: Dictionary,
+    calibration: Calibration | None,
+    setting: Setting = USUAL,
+) -> tuple[tuple[Suggestion, ...], Evidence | None]:
+    """The likeliest answers in a collection of that `setting`, and what the glyph says of its own.
 
-    What their probabilities leave over is the chance that none is right. A calibration that does
-    not say which share it was fitted to gives no evidence, and is taken as it is.
+    What their probabilities leave over is the chance that none is right. A calibration of an earlier
+    release, or none, knows no settings and gives no evidence.
     """
     weights = calibration or _UNCALIBRATED
     found = [o for o in options(reading, dictionary) if not weights.keys().isdisjoint(o.features)]
-    logits = [sum(weights.get(k, 0.0) * v for k, v in option.features.items()) for option in found]
-    odds, evidence = [math.exp(logit - max(logits)) + 1e-30 for logit in logits], None
+    odds, evidence = _odds(found, weights, ""), None
     if fitted := weights.get(FITTED_SHARE):
-        kinds = [option.is_unencoded for option in found]
-        unencoded, encoded = (sum(compress(odds, own)) for own in (kinds, map(not_, kinds)))
-        evidence = round(math.log(unencoded / encoded) - log_odds(fitted), 3)
-        shift = math.exp(log_odds(share) - log_odds(fitted))
-        odds = [odd * shift if kind else odd for odd, kind in zip(odds, kinds, strict=True)]
+        both, kinds = (odds, _odds(found, weights, ROUGH)), [own.is_unencoded for own in found]
+        clean, rough = (
+            math.log(sum(compress(own, kinds)) / sum(compress(own, map(not_, kinds))))
+            for own in both
+        )
+        first = reading.unicode[0]
+        concurs = first.log_mass is not None and first.log_mass > math.log(0.5)
+        ratios = (round(own - log_odds(fitted), 3) for own in (clean, rough))
+        evidence = Evidence(next(ratios), next(ratios), first.score if concurs else None)
+        shift = math.exp(log_odds(setting.share) - log_odds(fitted))
+        odds = [odd * shift**kind for odd, kind in zip(both[setting.rough], kinds, strict=True)]
     ranked = sorted(zip(odds, found, strict=True), key=lambda pair: -pair[0])
     new = [option for _, option in ranked if option.ids and not option.char][:_LISTED_UNENCODED]
     listed = [(odd, option) for odd, option in ranked if option.char or option in new][:_LISTED]
@@ -63,6 +73,11 @@ def suggest(
         for odd, option in listed
     )
     return suggestions, evidence
+
+
+def _odds(found: Sequence[Option], weights: Calibration, prefix: str) -> list[float]:
+    logits = [sum(weights.get(prefix + k, 0.0) * v for k, v in o.features.items()) for o in found]
+    return [math.exp(logit - max(logits)) + 1e-30 for logit in logits]
 
 
 def _spelled(option: Option, dictionary: Dictionary) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from crosscheck.collection import Evidence
 from crosscheck.fusion import Suggestion
 from crosscheck.paths import Paths
 
@@ -57,8 +58,7 @@ class Result:
     suggestions: tuple[Suggestion, ...] = ()
     paths: Paths | None = None
     """From the first IDS and the first character. An unreadable glyph has none."""
-    evidence: float | None = None
-    """For `crosscheck.share`."""
+    evidence: Evidence | None = None
 
     @property
     def text(self) -> str:

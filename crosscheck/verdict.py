@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crosscheck.collection import USUAL, Setting
 from crosscheck.dictionary import Dictionary
 from crosscheck.fusion import Calibration, Suggestion, suggest
 from crosscheck.matcher import Tier
@@ -9,7 +10,6 @@ from crosscheck.notation import Node, parse
 from crosscheck.paths import Difference, Paths
 from crosscheck.reading import Reading
 from crosscheck.result import Reason, Result, Verdict
-from crosscheck.share import USUAL
 
 AGREE_AT = 0.98
 """The least confidence at which a glyph is accepted unseen."""
@@ -24,13 +24,13 @@ def judge(
     dictionary: Dictionary,
     calibration: Calibration | None = None,
     agree_at: float = AGREE_AT,
-    share: float = USUAL,
+    setting: Setting = USUAL,
 ) -> Result:
-    """`share` is how much of the glyph's collection has no code point."""
+    """The `setting` is that of the glyph's collection."""
     if reading.problem or not reading.ids or not reading.unicode:
         cause = reading.problem or "a model found no character in it"
         return Result(Verdict.UNREADABLE, Reason("unreadable", {"cause": cause}))
-    suggestions, evidence = suggest(reading, dictionary, calibration, share)
+    suggestions, evidence = suggest(reading, dictionary, calibration, setting)
     paths = paths_of(reading, dictionary)
     verdict, code, values = _conclude(reading, dictionary, paths, suggestions[0], agree_at)
     ids, char = reading.ids[0].ids, reading.unicode[0].char

@@ -8,12 +8,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from crosscheck import Dictionary
+from crosscheck.collection import USUAL, Setting
 from crosscheck.conventions import clean_char
 from crosscheck.fusion import Calibration
 from crosscheck.notation import parse
 from crosscheck.reading import Reading
 from crosscheck.result import Result
-from crosscheck.share import USUAL
 from crosscheck.verdict import judge
 
 
@@ -84,7 +84,7 @@ class Checked:
     components: str = ""
     structure: str = ""
     """Equal for glyphs whose first IDS is the same, or describes the same characters."""
-    share: float = USUAL
+    setting: Setting = USUAL
 
     @classmethod
     def of(
@@ -93,9 +93,9 @@ class Checked:
         dictionary: Dictionary,
         calibration: Calibration | None,
         agree_at: float,
-        share: float = USUAL,
+        setting: Setting = USUAL,
     ) -> Checked:
-        result = judge(reading, dictionary, calibration, agree_at, share)
+        result = judge(reading, dictionary, calibration, agree_at, setting)
         if not result.suggestions:
             return cls(reading, result, agree_at, dictionary.version)
         best, first = result.suggestions[0], parse(reading.ids[0].ids)
@@ -108,7 +108,7 @@ class Checked:
             best.ids and str(dictionary.plain(parse(best.ids))),
             "".join(sorted(parts)),
             "".join(sorted(dictionary.match(first).described)) or dictionary.outline(first),
-            share,
+            setting,
         )
 
 

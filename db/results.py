@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
+from crosscheck.collection import USUAL, Evidence, Setting
 from crosscheck.fusion import Calibration
 from crosscheck.reading import Reading
-from crosscheck.share import USUAL
 from db.database import Database
 from db.engine import chunks
 from db.records import Checked
@@ -24,7 +25,7 @@ class StoredReading:
     calibration: Calibration | None
     agree_at: float
     verdict: str
-    share: float
+    setting: Setting
 
 
 def unread(database: Database) -> set[int]:
@@ -82,8 +83,8 @@ def store_results(
             "plain_ids": checked.plain_ids,
             "agree_at": checked.agree_at,
             "dictionary": checked.dictionary,
-            "evidence": checked.result.evidence,
-            "share": checked.share,
+            **checked.setting._asdict(),
+            **dict(zip_longest(Evidence._fields, checked.result.evidence or ())),
         }
         for glyph_id, checked in found.items()
     ]
@@ -126,5 +127,6 @@ def readings(database: Database, glyph_ids: Collection[int]) -> Iterator[StoredR
             rows = connection.execute(query.where(results.c.glyph_id.in_(chunk))).all()
         for row in rows:
             reading = Reading.from_dict(row.reading)
-            judged = row.calibration, row.agree_at, row.verdict, row.share or USUAL
+            setting = Setting(row.share, row.rough) if row.share else USUAL
+            judged = row.calibration, row.agree_at, row.verdict, setting
             yield StoredReading(row.glyph_id, reading, *judged)

@@ -88,8 +88,9 @@ results = Table(
     Column("agree_at", Double, nullable=False),
     Column("weights", ForeignKey("models.version"), nullable=False),
     Column("dictionary", Text, nullable=False),
-    Column("evidence", Double),  # for `crosscheck.share`; NULL where the calibration gives none
-    Column("share", Double),  # the unencoded share that it was judged under
+    # Its evidence and its setting, as `crosscheck.collection` has them. Older calibrations give none.
+    *(Column(name, Double) for name in ("if_clean", "if_rough", "concurrence", "share")),
+    Column("rough", Boolean),
 )
 
 sources = Table(

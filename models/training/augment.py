@@ -35,6 +35,14 @@ def augment(grey: Tensor, looks: Tensor) -> Tensor:
     return 1 - 2 * (ink / darkest).clamp(0, 1)
 
 
+def restyle(grey: Tensor, times: int) -> Tensor:
+    """Bytes to bytes, bent further than training bends them, as a hand that no typeface has would."""
+    ink = 1 - grey[:, None].float() / 255
+    for _ in range(times):
+        ink = _warp(ink, torch.ones(len(ink), dtype=torch.bool))
+    return ((1 - ink[:, 0]) * 255).byte()
+
+
 def _each(ink: Tensor, low: float, high: float) -> Tensor:
     """A random number for each image."""
     return torch.empty(len(ink), 1, 1, 1, device=ink.device).uniform_(low, high)

@@ -18,13 +18,13 @@ from torch.nn.utils.rnn import pad_sequence
 from crosscheck import Dictionary
 from crosscheck.features import Option, options
 from crosscheck.files import replacing
-from crosscheck.fusion import FITTED_SHARE
+from crosscheck.fusion import FITTED_SHARE, ROUGH
 from crosscheck.reading import Reading
 from crosscheck.unicode import is_unified
 from models.folder import WeightsFolder
 from models.ids_model import IdsModel
 from models.normalise import crop_ink
-from models.training.augment import augment
+from models.training.augment import Look, augment, restyle
 from models.training.bank import Bank
 from models.training.repertoire import is_for_evaluation, is_held_out
 from models.unicode_model import UnicodeModel
@@ -33,7 +33,10 @@ log = logging.getLogger(__name__)
 _UNENCODED, _SIGNS = 0.35, 0.02
 """The shares of examples whose character is hidden from the Unicode model and the dictionary,
 and of those that are not Han."""
-_LOOKS = (0.4, 0.15, 0.45)
+_LOOKS = (0.5, 0.3, 0.2)
+"""In a clean collection, the shares of images that are clean, small and scanned."""
+_RESTYLINGS = 2
+"""A rough one is all scans, bent until the models find them about as hard as real ones."""
 _BATCH = 64
 
 
@@ -51,13 +54,16 @@ def calibrate(
     seed: int,
     device: str,
 ) -> None:
-    """Write the folder's ``calibration.json`` from `count` examples, drawn evenly from the banks."""
+    """Write the folder's ``calibration.json`` from `count` examples, drawn evenly from the banks.
+
+    Half are for clean collections, and half for rough ones.
+    """
     structure, unicode = IdsModel(folder, device, dictionary), UnicodeModel(folder.unicode, device)
     random = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    examples: list[_Example] = []
-    for bank in banks:
-        for labels, hidden, inks in _batches(bank, count // len(banks), random):
+
+    def examples(bank: Bank, is_rough: bool) -> Iterator[_Example]:
+        for labels, hidden, inks in _batches(bank, count // (2 * len(banks)), is_rough, random):
             nearest, signs = zip(*unicode.read(inks, 6), strict=True)
             offered = [
                 tuple(c for c in chars if not (hide and c.char == label))[:5]
@@ -65,20 +71,20 @@ def calibrate(
             ]
             found = structure.read_beside(inks, offered)
             for label, hide, both, sign in zip(labels, hidden, found, signs, strict=True):
-                examples.append(_example(Reading(*both, sign), label, hide, dictionary))
-        log.info("read %d of %d examples", len(examples), count)
-    stored = {
-        "models": folder.version(),
-        "examples": len(examples),
-        "seed": seed,
-        "weights": fit(examples) | {FITTED_SHARE: _UNENCODED},
-    }
+                yield _example(Reading(*both, sign), label, hide, dictionary)
+
+    weights, read = {FITTED_SHARE: _UNENCODED}, 0
+    for prefix in ("", ROUGH):
+        own = [example for bank in banks for example in examples(bank, bool(prefix))]
+        weights |= {prefix + name: weight for name, weight in fit(own).items()}
+        log.info("read %d of %d examples", read := read + len(own), count)
+    stored = {"models": folder.version(), "examples": read, "seed": seed, "weights": weights}
     with replacing(folder.calibration_file) as partial:
         partial.write_text(json.dumps(stored, indent=2) + "\n")
 
 
 def _batches(
-    bank: Bank, count: int, random: np.random.Generator
+    bank: Bank, count: int, is_rough: bool, random: np.random.Generator
 ) -> Iterator[tuple[list[str], list[bool], list[Image.Image]]]:
     han = [label for label in bank.views if is_unified(label) and not is_for_evaluation(label)]
     # To the IDS model, a character that it was never taught is just like an unencoded one.
@@ -92,6 +98,8 @@ def _batches(
         views = [bank.views[label][random.integers(len(bank.views[label]))] for label in labels]
         grey = torch.from_numpy(np.stack([bank.image(view) for view in views]))
         looks = torch.from_numpy(random.choice(3, len(labels), p=_LOOKS))
+        if is_rough:
+            grey, looks = restyle(grey, _RESTYLINGS), torch.full_like(looks, Look.SCAN)
         worn = ((augment(grey, looks)[:, 0] + 1) * 127.5).byte()
         # Most gaiji are plain renderings, which no augmentation has touched.
         grey = torch.where(

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from crosscheck import Dictionary
+from crosscheck.collection import USUAL, Evidence, Setting, setting_of
 from crosscheck.locate import find_dictionary
 from crosscheck.reading import Reading
-from crosscheck.share import USUAL, Evidence
 from crosscheck.verdict import AGREE_AT
 from db.records import Checked, Picture
 from models.folder import ModelChoice
@@ -53,42 +53,40 @@ class Checker:
         gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.
         return pair
 
-    def judge(self, reading: Reading, share: float = USUAL) -> Checked:
-        return Checked.of(reading, self.dictionary, self.pair.calibration, self.agree_at, share)
+    def judge(self, reading: Reading, setting: Setting = USUAL) -> Checked:
+        return Checked.of(reading, self.dictionary, self.pair.calibration, self.agree_at, setting)
 
     def check_together(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> dict[T, Checked]:
-        """As `check`, for one collection, all of which is judged under its own unencoded share."""
+        """As `check`, for one collection, all of which is judged in its own setting."""
         found = {key: own for results in self.check(batches) for key, own in results.items()}
-        share = Evidence(own.result.evidence for own in found.values()).share
+        setting = setting_of(own.result.evidence for own in found.values())
         return {
             key: own
-            if own.share == share or own.result.evidence is None
-            else self.judge(own.reading, share)
+            if own.setting == setting or own.result.evidence is None
+            else self.judge(own.reading, setting)
             for key, own in found.items()
         }
 
     def check(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> Iterator[dict[T, Checked]]:
         """Results for batches of images, each given as its bytes and any problem already known.
 
-        Each is judged under the unencoded share of those just before it. That is only a guess at its
-        collection's share, which saves judging most of them twice.
+        Each is judged in the setting of those just before it. That is only a guess at its
+        collection's setting, which saves judging most of them twice.
         """
-        pair, recent = self.pair, deque[float | None](maxlen=_RECENT)
+        pair, recent = self.pair, deque[Evidence | None](maxlen=_RECENT)
 
-        def run(work: tuple[dict[T, tuple[bytes, str]], float]) -> dict[T, Checked]:
-            batch, share = work
+        def run(work: tuple[dict[T, tuple[bytes, str]], Setting]) -> dict[T, Checked]:
+            batch, setting = work
             readings = pair.read([content for content, _ in batch.values()])
             return {
-                key: self.judge(Reading(problem=problem) if problem else reading, share)
+                key: self.judge(Reading(problem=problem) if problem else reading, setting)
                 for (key, (_, problem)), reading in zip(batch.items(), readings, strict=True)
             }
 
         # A GPU cannot be used across a fork, and nothing is known of the published models' code.
         models = self.models
         own = models.device == "cpu" and not (models.ids_model or models.unicode_model)
-        for results in in_parallel(
-            run, ((b, Evidence(recent).share) for b in batches), may_fork=own
-        ):
+        for results in in_parallel(run, ((b, setting_of(recent)) for b in batches), may_fork=own):
             recent.extend(checked.result.evidence for checked in results.values())
             yield results
 

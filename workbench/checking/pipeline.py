@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 from crosscheck import Dictionary
+from crosscheck.collection import Setting
 from db import results
 from db.database import Database
 from db.engine import chunks
 from db.mappings import mappings
 from db.records import Checked
-from db.shares import misjudged
+from db.settling import misjudged
 from workbench.answers import encoded_since
 from workbench.checking.checker import BATCH, BATCH_BYTES, Checker
 from workbench.checking.twins import find_twins
@@ -26,8 +27,8 @@ def recognise(
     """Each batch is stored as it is done, so a run that is cut short loses seconds at most."""
     if glyph_ids:
         _read(database, glyph_ids, checker, advance)
-    if shares := misjudged(database):
-        _judge_again(database, checker.dictionary, shares)
+    if settings := misjudged(database):
+        _judge_again(database, checker.dictionary, settings)
     find_twins(database)
 
 
@@ -65,11 +66,11 @@ def recheck(
 def _judge_again(
     database: Database,
     dictionary: Dictionary,
-    shares: Mapping[int, float | None],
+    settings: Mapping[int, Setting | None],
     agree_at: float | None = None,
     advance: Callable[[int], object] = lambda _: None,
 ) -> dict[int, tuple[str, str]]:
-    """By glyph, its old and new verdicts. Without a share or a threshold, each keeps its own."""
+    """By glyph, its old and new verdicts. Without a setting or a threshold, each keeps its own."""
 
     def run(chunk: list[results.StoredReading]) -> dict[int, tuple[str, Checked]]:
         return {
@@ -80,7 +81,7 @@ def _judge_again(
                     dictionary,
                     own.calibration,
                     agree_at or own.agree_at,
-                    shares[own.glyph_id] or own.share,
+                    settings[own.glyph_id] or own.setting,
                 ),
             )
             for own in chunk
@@ -88,7 +89,7 @@ def _judge_again(
 
     verdicts: dict[int, tuple[str, str]] = {}
     for found in in_parallel(
-        run, chunks(results.readings(database, shares), 4 * BATCH), may_fork=True
+        run, chunks(results.readings(database, settings), 4 * BATCH), may_fork=True
     ):
         results.store_results(database, {glyph_id: new for glyph_id, (_, new) in found.items()})
         verdicts |= {glyph_id: (old, new.result.verdict) for glyph_id, (old, new) in found.items()}

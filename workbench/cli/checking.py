@@ -140,7 +140,7 @@ def predict(paths: Sequence[Path], as_json: bool, checker: Checker) -> int:
     folders = [
         Folder(p) if p.is_dir() else Folder(p.parent, [p.name]) for p in paths if p not in absent
     ]
-    # A folder, or a run of images from one, is a collection with an unencoded share of its own.
+    # A folder, or a run of images from one, is a collection with a setting of its own.
     for name, alike in groupby(folders, lambda folder: folder.name):
         pictures = (picture for folder in alike for picture in folder.pictures())
         batches = (
