@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
@@ -22,6 +23,11 @@ _PIECE = 256 * _BLOCK
 """Prototypes whose scores stay in the processor's cache."""
 _CLOSE = 0.05
 """A glyph whose nearest character leads by less is read again, as the mean of five positions."""
+_FULL_SIZE = str.maketrans(
+    "ぁぃぅぇぉっゃゅょゎゕゖァィゥェォッャュョヮヵヶ",
+    "あいうえおつやゆよわかけアイウエオツヤユヨワカケ",
+)
+"""Cropped, a small kana is the same as its commoner large one."""
 
 UnicodeResult = tuple[tuple[CharCandidate, ...], CharCandidate | None]
 """The best ideographs, and the best sign that is not one."""
@@ -58,7 +64,11 @@ class UnicodeModel:
             each = torch.stack(list(map(self._network, looks)))
         vectors = F.normalize(each.sum(0))
         han, signs = (table.nearest(vectors, count) for table in self._tables)
-        return [(own, next(iter(sign), None)) for own, sign in zip(han, signs, strict=True)]
+        firsts = (
+            replace(own[0], char=own[0].char.translate(_FULL_SIZE)) if own else None
+            for own in signs
+        )
+        return list(zip(han, firsts, strict=True))
 
 
 def _is_close(chars: Sequence[CharCandidate]) -> bool:
