@@ -36,7 +36,7 @@ def regular_face(file: Path) -> int:
 
 
 def open_face(file: Path) -> TTFont:
-    """For its outlines. fontTools takes fifty times as long as OTS to unpack those of a WOFF2."""
+    """For its outlines. fontTools takes far longer than OTS to unpack those of a WOFF2."""
     if (content := file.read_bytes()).startswith(b"wOF2") and find_spec("ots"):
         import ots
 

@@ -61,7 +61,7 @@ def _record(line: int, char: Element) -> Record:
         said[old.findtext("{*}localName", "")] = old.findtext("{*}value", "")
     said |= {m.get("type", ""): "".join(m.itertext()) for m in char.iterfind("{*}mapping")}
     cells = {"file": char.get(_ID, ""), "comment": char.findtext("{*}note", "")}
-    cells |= {_MEANINGS.get(k.casefold().replace(" ", "_"), ""): v for k, v in said.items()}
+    cells |= {_MEANINGS.get("_".join(k.casefold().split()), ""): v for k, v in said.items()}
     if "sha256" in own:  # It is gaiji's own export, whose properties are the other columns.
         return Record.of(
             line, (cells | {"pua": ""} | {k: own[k] for k in COLUMNS if k in own}).items()
