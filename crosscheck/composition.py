@@ -35,7 +35,7 @@ class _Unclear(Exception):  # noqa: N818
 
 
 def is_composition(text: str) -> bool:
-    return text.startswith("[") and text.endswith("]")
+    return re.fullmatch(r"\[[^\[\]]*[-*/@][^\[\]]*\]", text) is not None
 
 
 class Compositions:

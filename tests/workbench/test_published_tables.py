@@ -158,6 +158,7 @@ def test_columns_can_be_named(gaiji, name, content, columns):
     [
         ("t.csv", "name,standard form of it\nKR1,明\n", [], "--columns"),
         ("t.csv", "KR1,明,朙\n", [], "--columns"),
+        ("t.txt", "KR1 [[file:images/KR1.png]]\n", [], "--columns"),
         ("t.csv", "KR1,明\nKR1,明,朙\n", [], "line 2"),
         ("t.txt", "KR1 明\nKR1 TODO\n", [], "line 2"),
         ("t.map", "zA121\tu660E\nzA122\t660E\n", [], "line 2"),

@@ -14,7 +14,7 @@ from workbench.tables.record import Record
 Cells = dict[str, str]
 Reader = Callable[[Sequence[str]], Cells]
 
-_KANRIPO = re.compile(r"KR\d+")
+_KANRIPO = re.compile(r"KR\d+", re.IGNORECASE)
 _EBWIN = re.compile(r"[hzgc][0-9A-F]{4}", re.IGNORECASE)
 _UNITS = re.compile(r"u[0-9A-F]{4,8}(\s*,\s*u[0-9A-F]{4,8})*", re.IGNORECASE)
 _CODE_POINTS = re.compile(r"(U\+[0-9A-F]{4,6}\s*)+", re.IGNORECASE)
