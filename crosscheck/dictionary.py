@@ -96,7 +96,9 @@ class Dictionary:
         except IdsError:
             return set()
         # The index finds the candidates, and the graph has the last word.
-        return {c for c in self.match(tree).described if self._prove(self.prepare(tree), Node(c))}
+        found = {c for c in self.match(tree).described if self._prove(self.prepare(tree), Node(c))}
+        # ⺁ has the shape of 𠂆, and Unicode's tables give it for 厂, so people type it for either.
+        return found if found or "⺁" not in ids else self.lookup(ids.replace("⺁", "厂"))
 
     def equivalent(self, first: str, second: str) -> bool:
         """Whether two IDS describe one character, encoded or not."""

@@ -23,7 +23,7 @@ CHOSEN = {
     "葛\U000e0102": "葛",
     "\U0002ebf0": "\U0002ebf0",
     "\U00033479": "\U00033479",
-    "\u2e81": "厂",
+    "\u2e81": "𠂆",
     "\U00020086": "\U00020086",
     "曰": "⽈",
 }
@@ -81,6 +81,7 @@ def test_half_a_surrogate_pair_is_no_character(embedded, field, half):
 def test_a_radical_finds_its_ideograph(lv1):
     assert lv1.describes("⿸⺁火", "灰") == lv1.describes("⿸厂火", "灰")
     assert lv1.describes("⿸⺁⿱白小", "原")
+    assert lv1.describes("⿸⺁又", "反")
 
 
 @pytest.mark.parametrize(("char", "rest"), [("最", "⿱{}取"), ("書", "⿱聿{}")])

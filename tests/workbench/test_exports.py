@@ -16,7 +16,7 @@ from db.records import Answer, Status, Use
 from tests.dictionaries import read_zip
 from tests.support import DEMO, exact, picture, read_tsv, result, settle, stock
 from workbench.exports import FORMATS
-from workbench.exports.ebwin import epwing_code
+from workbench.sources.codes import epwing_code
 
 HOSTILE = [
     "=1+1",
@@ -171,9 +171,9 @@ def test_the_ebwin_map(gaiji):
 @pytest.mark.parametrize(
     ("file", "code"),
     [
-        ("hA121.png", "hA121"),
-        ("wide/A121.png", "zA121"),
-        ("gai_n_b07e.bmp", "hB07E"),
+        ("hA121.png", ("h", "A121")),
+        ("wide/A121.png", ("z", "A121")),
+        ("gai_n_b07e.bmp", ("h", "B07E")),
         ("8f76.png", None),
         ("face.png", None),
     ],

@@ -99,7 +99,8 @@ def test_no_english_is_left_on_any_screen(book, review):
     give(2, "土", "林")
     Path("bad.zip").write_text("no zip")
     editor, say = review("--editor", "美", locale="ja"), Words("ja")
-    names = r"IDS|Unicode|Jigmo|gaiji|--font|zi\.tools|GlyphWiki|Yomitan|MDict|zip|Ctrl|Enter|Esc|[\w/]*\.\w+"
+    names = r"EBWin|IDS|Unicode|Jigmo|gaiji|--font|zi\.tools|GlyphWiki|Yomitan|MDict|zip"
+    names += r"|Ctrl|Enter|Esc|[\w/]*\.\w+"
     screens = []
 
     def read():

@@ -82,7 +82,7 @@ def lookup(ids: str, dictionary: Path | None) -> None:
     tree = _tree(ids.replace("?", WILDCARD) if "{" not in ids else ids, "IDS")
     chosen = find_dictionary(dictionary)
     match = chosen.match(tree)
-    chars = search(chosen, str(tree)) if WILDCARD in str(tree) else sorted(match.described)
+    chars = search(chosen, str(tree)) if WILDCARD in str(tree) else sorted(chosen.lookup(str(tree)))
     for char in chars:
         line(char, codepoints(char), chosen.sequence(char))
     if not chars:

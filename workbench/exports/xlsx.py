@@ -18,7 +18,8 @@ _WIDTHS = {"source": 22, "file": 22, "codepoint": 12, "ids": 20, "ids_full": 16,
 
 def write_xlsx(rows: Iterable[ExportRow], path: Path, artwork: Artwork) -> None:
     content = io.BytesIO()
-    book = xlsxwriter.Workbook(content, {"in_memory": True})
+    # This also keeps each text in its cell. Readers garble some escapes in shared strings.
+    book = xlsxwriter.Workbook(content, {"constant_memory": True})
     book.set_properties(
         {"created": datetime(1980, 1, 1)}
     )  # So that the same rows give the same file.

@@ -128,7 +128,8 @@ def _gather(
         source = open_source(book, replace(opening, every_image=True, pattern=None))
         used = {book.parent / picture.file for picture in source.pictures()}
         wanted = defaultdict(set)
-        for path in (PurePosixPath(spellings(reference)[0]) for reference in source.missing):
+        beyond = source.skipped.get(OUTSIDE, [])
+        for path in (PurePosixPath(spellings(own)[0]) for own in (*source.missing, *beyond)):
             wanted[path.name.casefold()].add(path)
         for image in images if book.suffix.lower() not in (".zip", ".epub") else ():
             path, *others = wanted.get(image.name.casefold()) or [PurePosixPath()]
@@ -137,7 +138,7 @@ def _gather(
                 (book.parent / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(image, book.parent / path)
                 used.add(image)
-        outside = {PurePosixPath(spellings(own)[0]).name for own in source.skipped.get(OUTSIDE, ())}
+        outside = {PurePosixPath(spellings(own)[0]).name for own in beyond}
         is_coded = bool(source.imageless or opening.pattern) or not (used or wanted or outside)
         return used, is_coded or any(image.name in outside for image in images)
     return set(), False
