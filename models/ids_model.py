@@ -32,8 +32,8 @@ _NEGLIGIBLE = 1e-5
 _SURE = 0.6
 """A glyph whose first candidate has less is read again, as the mean of five positions."""
 _LONGEST_REST = 48
-_CLEAR_SCORE, _CLEAR_MARGIN = 0.85, 0.05
-"""A first character that is less clear than this may well be wrong, and editors will want the beam's list."""
+_CLEAR_SCORE, _CLEAR_MARGIN, _CLEAR_MASS = 0.9, 0.1, 0.9
+"""With this cosine, lead and share of the decoder's probability, a character needs no beam search."""
 
 Chars = tuple[CharCandidate, ...]
 Found = tuple[tuple[IdsCandidate, ...], Chars]
@@ -127,7 +127,7 @@ class IdsModel:
         found = {}
         for (n, _), paths in zip(asked, self._score(looks, asked), strict=True):
             first, *others = offered[n]
-            if sum(exp(path.log_probability) for path in paths) >= _SETTLED:
+            if sum(exp(path.log_probability) for path in paths) >= _CLEAR_MASS:
                 least = paths[0].log_probability + log(_NEGLIGIBLE)
                 structures = self._policy.apply([p for p in paths if p.log_probability >= least])
                 found[n] = tuple(structures[:_CANDIDATES]), (_with_mass(first, paths), *others)
