@@ -171,3 +171,10 @@ def test_the_command_trains_from_a_folder_of_fonts(gaiji, monkeypatch, tmp_path)
     )
     monkeypatch.setattr(fonts, "TRAINING", [replace(FACE, pattern="absent.ttf")])
     assert "no font to draw from" in gaiji("train", "unicode", "-o", "none", code=1).err
+
+
+def test_the_model_of_signs_trains_on_from_the_shipped_one(trainer):
+    _, shipped = checkpoint.read(WeightsFolder().signs, "signs")
+    _, header = checkpoint.read(trainer("out", WeightsFolder(), steps=2).signs(), "signs")
+    assert header["stages"][:-1] == shipped["stages"]
+    assert header["stages"][-1]["images"] == 32

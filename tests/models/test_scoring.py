@@ -1,0 +1,84 @@
+"""Scoring the dictionary's paths under the decoder, and skipping the beam where they settle a glyph."""
+
+import math
+
+import pytest
+from PIL import Image
+
+from crosscheck.reading import CharCandidate
+from models import ids_model
+from models.folder import WeightsFolder
+from models.ids_model import IdsModel
+from models.normalise import crop_ink
+from tests.support import DEMO, demo_file
+
+
+@pytest.fixture(scope="module")
+def model(embedded):
+    return IdsModel(WeightsFolder(), "cpu", embedded)
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """How many images each beam search was for."""
+    counts, search = [], ids_model.beam_search
+
+    def counting(*arguments):
+        counts.append(len(found := search(*arguments)))
+        return found
+
+    monkeypatch.setattr(ids_model, "beam_search", counting)
+    return counts
+
+
+def ink(label):
+    return crop_ink(Image.open(demo_file(label)))
+
+
+def offered(**scores):
+    return tuple(CharCandidate(*pair) for pair in scores.items())
+
+
+def test_a_characters_paths_hold_what_the_beam_finds_for_it(model):
+    ((structures, chars),) = model.read_beside([ink("䴉")], [offered(䴉=0.8, 鷗=0.79, 明=0.7)])
+    right, near, far = (own.log_mass for own in chars)
+    assert math.exp(right) == pytest.approx(math.exp(structures[0].canonical_log_mass), abs=0.02)
+    assert right > -0.1 > -5 > near > far
+
+
+def test_what_is_offered_does_not_change_the_structures(model):
+    alone = model.read([ink("⿰王魚")])
+    for chars in (offered(鯖=0.8, 明=0.7), offered(鯖=0.99, 明=0.5)):
+        assert [found for found, _ in model.read_beside([ink("⿰王魚")], [chars])] == alone
+
+
+def test_a_character_that_the_dictionary_lacks_has_no_score(model):
+    ((_, (char,)),) = model.read_beside([ink("䴉")], [(CharCandidate("\ue000", 0.99),)])
+    assert char.log_mass is None
+
+
+@pytest.mark.parametrize(
+    ("chars", "needs_beam"),
+    [
+        (offered(䴉=0.95, 鷗=0.7), False),
+        (offered(䴉=0.95, 鷗=0.9), True),
+        (offered(䴉=0.8, 鷗=0.5), True),
+        (offered(鷗=0.95, 䴉=0.7), True),
+    ],
+)
+def test_the_beam_is_skipped_only_where_both_models_are_sure(model, searched, chars, needs_beam):
+    ((structures, _),) = model.read_beside([ink("䴉")], [chars])
+    assert structures[0].ids == "⿰睘鳥"
+    assert bool(searched) == needs_beam
+
+
+def test_skipping_the_beam_changes_no_verdict(gaiji, monkeypatch, searched):
+    def verdicts():
+        lines = gaiji("predict", DEMO / "images", "--json").json
+        return [(own["verdict"], [s["char"] for s in own["suggestions"][:1]]) for own in lines]
+
+    skipping, fewer = verdicts(), searched[0]
+    searched.clear()
+    monkeypatch.setattr(ids_model, "_CLEAR_SCORE", 2)
+    assert verdicts() == skipping
+    assert searched[0] > fewer
