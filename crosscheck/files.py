@@ -7,7 +7,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -32,13 +32,13 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield partial
         _flush(partial)
-        partial.replace(path)
+        _move(partial, path)
     except OSError as error:
         if error.filename in (None, partial, str(partial)):
             error.filename = str(path)
         raise
     finally:
-        if partial.exists():
+        with suppress(OSError):  # On Windows, a writer that failed may still hold it open.
             partial.unlink()
 
 
@@ -62,13 +62,28 @@ def replacing_files(folder: Path, guard: Callable[[Path], None]) -> Iterator[Pat
             return
         for path, target in files.items():
             target.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
+            _move(path, target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def same_file(one: Path, other: Path) -> bool:
+    """Under any name, such as one in another letter case on Windows and macOS."""
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _move(whole: Path, target: Path) -> None:
+    try:
+        whole.replace(target)
+    except PermissionError as error:  # Windows replaces no file that a program has open.
+        cause = f"{error.strerror} (is it open in another program?)"
+        raise PermissionError(error.errno, cause, str(target)) from None
+
+
 def _beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:80]}.{secrets.token_hex(4)}.partial")
+    return path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.partial")
 
 
 def _flush(path: Path) -> None:

@@ -14,6 +14,7 @@ from sqlalchemy import URL, Connection, create_engine, event, func, inspect, mak
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from crosscheck.errors import GaijiError
+from crosscheck.files import same_file
 
 T = TypeVar("T")
 _WAIT_SECONDS = 60
@@ -68,7 +69,7 @@ class Engine:
     def refuse_to_replace(self, path: Path) -> None:
         """An output must never land on the database or its log."""
         own = self.path and [Path(f"{self.path.resolve()}{end}") for end in ("", "-wal", "-shm")]
-        if path.resolve() in (own or ()):
+        if any(same_file(path, file) for file in own or ()):
             raise DatabaseError(
                 f"{path} is the database itself; choose another name for the output"
             )
@@ -152,3 +153,6 @@ def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     connection.isolation_level = None  # `read` and `write` begin their own transactions.
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute(
+        "PRAGMA fullfsync = ON"
+    )  # On macOS, a plain sync stops at the drive's cache.

@@ -41,6 +41,12 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+def _arguments() -> list[str]:
+    """On Windows, click would take every argument for a wildcard, even ``-o "book[1].mdx"``."""
+    arguments = sys.argv[1:]
+    return list(map(os.path.expanduser, arguments)) if sys.platform == "win32" else arguments
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -51,7 +57,7 @@ def main() -> None:
     if in_charge and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:
-        sys.exit(gaiji.main(prog_name="gaiji", standalone_mode=False))
+        sys.exit(gaiji.main(args=_arguments(), prog_name="gaiji", standalone_mode=False))
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)

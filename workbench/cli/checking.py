@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=options.PATH)
+@click.argument(
+    "sources",
+    metavar="SOURCE...",
+    nargs=-1,
+    required=True,
+    type=options.PATH,
+    callback=options.wildcards,
+)
 @options.database
 @click.option(
     "--again", is_flag=True, help="Rerun the models on glyphs that they have already read."
@@ -121,7 +128,14 @@ def _take(database: Database, source: Source | Exception, known_as: str) -> set[
 
 
 @click.command()
-@click.argument("paths", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=options.PATH)
+@click.argument(
+    "paths",
+    metavar="IMAGE_OR_FOLDER...",
+    nargs=-1,
+    required=True,
+    type=options.PATH,
+    callback=options.wildcards,
+)
 @click.option(
     "--json", "as_json", is_flag=True, help="One JSON object an image, with every candidate."
 )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import gc
-from collections.abc import Callable
+import glob
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,16 @@ agree_at = click.option(
     metavar="P",
     help="The least confidence for agree; higher is stricter. [default: 0.98]",
 )
+
+
+def wildcards(_: click.Context, __: click.Parameter, paths: Sequence[Path]) -> list[Path]:
+    """Expand ``*`` and ``?``, which Windows's shells leave to the program."""
+
+    def matches(path: Path) -> list[Path]:
+        pattern = str(path).replace("[", "[[]")
+        return [] if path.exists() else sorted(map(Path, glob.glob(pattern)))  # noqa: PTH207
+
+    return [found for path in paths for found in matches(path) or [path]]
 
 
 def _editor_name(_: click.Context, __: click.Parameter, name: str | None) -> str:

@@ -56,7 +56,7 @@ class Job:
 
 class Jobs:
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="gaiji-")
+        self._folder = tempfile.TemporaryDirectory(prefix="gaiji-", ignore_cleanup_errors=True)
         self._jobs: list[Job] = []
         self._lock = threading.RLock()
 

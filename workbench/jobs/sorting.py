@@ -20,7 +20,7 @@ from workbench.sources.codes import Codes
 from workbench.sources.epwing import is_catalogue
 from workbench.sources.folder import is_image
 from workbench.sources.mdict_text import MdictText
-from workbench.sources.names import spellings
+from workbench.sources.names import fold, spellings
 from workbench.sources.plain import PlainText
 from workbench.sources.referring import OUTSIDE
 from workbench.sources.tei import XmlText
@@ -130,9 +130,9 @@ def _gather(
         wanted = defaultdict(set)
         beyond = source.skipped.get(OUTSIDE, [])
         for path in (PurePosixPath(spellings(own)[0]) for own in (*source.missing, *beyond)):
-            wanted[path.name.casefold()].add(path)
+            wanted[fold(path.name)].add(path)
         for image in images if book.suffix.lower() not in (".zip", ".epub") else ():
-            path, *others = wanted.get(image.name.casefold()) or [PurePosixPath()]
+            path, *others = wanted.get(fold(image.name)) or [PurePosixPath()]
             is_plain = path.parts and all(part == safe_name(part) for part in path.parts)
             if image.parent == folder and image not in used and is_plain and not others:
                 (book.parent / path).parent.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ from typing import IO
 from workbench.sources.base import is_litter
 
 Upload = tuple[str, IO[bytes]]
+_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[1-9¹²³]|con(in|out)\$) *(\.|$)", re.IGNORECASE)
 
 
 def keep(folder: Path, files: Iterable[Upload]) -> list[Path]:
@@ -36,4 +37,6 @@ def unused(stem: Path, suffix: str = "") -> Path:
 
 
 def safe_name(part: str) -> str:
-    return re.sub(r'[\0-\x1f:*?"<>|]', "_", part).lstrip(".") or "file"
+    """Windows too can hold it: there, ``nul.png`` is a device, and a last dot or space is dropped."""
+    name = re.sub(r'[\0-\x1f:*?"<>|]', "_", part).lstrip(".").rstrip(". ") or "file"
+    return f"_{name}" if _DEVICE.match(name) else name

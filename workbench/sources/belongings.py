@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from crosscheck.errors import GaijiError
+from crosscheck.files import same_file
 from workbench.sources.folder import is_image
 
 PAGES, XML = (".html", ".htm", ".xhtml"), (".xml", ".tei")
@@ -68,12 +69,6 @@ def packs_of(mdx: Path) -> list[Path]:
     """``name.mdd``, ``name.1.mdd`` and so on, in that order."""
     found = (path for path in mdx.parent.iterdir() if _is_pack(path, mdx))
     return sorted(found, key=lambda path: (len(path.name), path))
-
-
-def same_file(one: Path, other: Path) -> bool:
-    if one.exists() and other.exists():
-        return one.samefile(other)
-    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _is_pack(path: Path, mdx: Path) -> bool:

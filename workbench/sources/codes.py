@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from crosscheck.errors import GaijiError
 from crosscheck.unicode import PRIVATE
+from workbench.sources.names import fold
 from workbench.sources.reference import OTHER_GLYPH
 
 LONGEST = 200
@@ -60,7 +61,7 @@ class Codes:
 def names_of(file: str) -> set[str]:
     """What a file answers to. `meanings` gives the same forms for a code."""
     stem = PurePosixPath(file).stem
-    names = {stem, stem.casefold(), *_normal(_without_suffix(file))[:1]}
+    names = {stem, fold(stem), *_normal(_without_suffix(file))[:1]}
     if found := _CODE_POINT.fullmatch(stem.casefold()):
         names.add(f"/{int(found[1], 16):x}")
     return names
@@ -68,7 +69,7 @@ def names_of(file: str) -> set[str]:
 
 def meanings(code: str) -> list[str]:
     """The names to look for, from the surest to the loosest."""
-    return [code, code.casefold(), *_normal(code.casefold())]
+    return [code, fold(code), *_normal(code.casefold())]
 
 
 def epwing_code(file: str) -> tuple[str, str] | None:

@@ -56,13 +56,19 @@ def walk(source: Source) -> Iterator[tuple[str, Path]]:
 
     for parent, folders, names in os.walk(source.path, onerror=refuse):
         folders[:] = sorted(name for name in folders if not is_litter((name,)))
-        for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
+        for link in [Path(parent, name) for name in folders if _is_link(Path(parent, name))]:
             source.skipped[LINK].append(name_of(link))
+            folders.remove(link.name)
         for path in (Path(parent, name) for name in sorted(names)):
             if is_litter((path.name,)) or (path.exists() and not path.is_file()):
                 source.skipped["not an image"].append(printable(path.name))
             else:
                 yield name_of(path), path
+
+
+def _is_link(folder: Path) -> bool:
+    """A symbolic link, or one of Windows's junctions, which `os.walk` would follow."""
+    return folder.resolve() != folder.parent.resolve() / folder.name
 
 
 def is_image(path: Path) -> bool:

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from db.records import Picture
 from workbench.sources.base import Collection
 from workbench.sources.codes import meanings, names_of
-from workbench.sources.names import same_folders, spellings
+from workbench.sources.names import fold, same_folders, spellings
 
 Glyph = tuple[Collection, str]
 
@@ -20,7 +20,7 @@ class Glyphs:
         self._by_name: dict[str, list[Glyph]] = defaultdict(list)
         for collection in collections:
             for file in collection.files():
-                self._by_name[PurePosixPath(file).name.casefold()].append((collection, file))
+                self._by_name[fold(PurePosixPath(file).name)].append((collection, file))
                 for name in names_of(file):
                     self._by_code[name].append((collection, file))
 
@@ -32,7 +32,7 @@ class Glyphs:
         """Those whose path ends as the address does."""
         for path in spellings(address):
             path = "/".join(part for part in path.split("/") if part != "..")
-            named = self._by_name.get(PurePosixPath(path).name.casefold(), [])
+            named = self._by_name.get(fold(PurePosixPath(path).name), [])
             if found := [glyph for glyph in named if same_folders(path, glyph[1])] or named:
                 return _distinct(found)
         return []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,6 +13,8 @@ from urllib.parse import unquote
 
 from workbench.sources.base import printable
 
+_DECOMPOSED = re.compile("[^\uf900-\ufaff\U0002f800-\U0002faff]+")
+
 
 class Names:
     """A name matches exactly, or else in another case where only one file could be meant."""
@@ -20,12 +23,12 @@ class Names:
         self._exact = set(names)
         self._folded = defaultdict(list)
         for name in self._exact:
-            self._folded[_fold(name)].append(name)
+            self._folded[fold(name)].append(name)
 
     def find(self, name: str) -> str | None:
         if name in self._exact:
             return name
-        alike = self._folded.get(_fold(name), [])
+        alike = self._folded.get(fold(name), [])
         return alike[0] if len(alike) == 1 else None
 
 
@@ -61,9 +64,13 @@ def spellings(reference: str, base: str = "") -> list[str]:
 
 def same_folders(one: str, other: str) -> bool:
     """``a/x.png`` may be ``images/a/x.png`` or ``x.png``, but is never ``b/x.png``."""
-    ours, theirs = (name.casefold().split("/")[-2::-1] for name in (one, other))
+    ours, theirs = (fold(name).split("/")[-2::-1] for name in (one, other))
     return all(a == b for a, b in zip(ours, theirs, strict=False))
 
 
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFD", name).casefold()
+def fold(name: str) -> str:
+    """Alike for names that differ in letter case, or in that macOS stores が as か and a mark.
+
+    A compatibility ideograph stays itself, since a file named after one shows another glyph.
+    """
+    return _DECOMPOSED.sub(lambda run: unicodedata.normalize("NFD", run[0]), name).casefold()

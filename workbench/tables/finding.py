@@ -13,16 +13,16 @@ from db.mappings import Mapping, mappings
 from db.shelf import called
 from db.sources import known_books
 from workbench.sources.codes import meanings, names_of
-from workbench.sources.names import same_folders
+from workbench.sources.names import fold, same_folders
 from workbench.tables.damage import SCIENTIFIC
 from workbench.tables.record import Record
 
 # From the strictest reading of a file's name to the loosest.
 _KEYS: tuple[Callable[[str], str], ...] = (
     str,
-    str.casefold,
+    fold,
     lambda file: PurePosixPath(file).name,
-    lambda file: PurePosixPath(file).name.casefold(),
+    lambda file: fold(PurePosixPath(file).name),
 )
 _LIKE_A_NUMBER = re.compile(r"\d+e\d+|0\d+")
 
@@ -102,9 +102,7 @@ class Finder:
             for r in records
         ]
         # Two paths that only end alike, such as a/images and b/images, may well be two books.
-        bare = {
-            b.id for b in self._books if _last_part(name) in (name.casefold(), b.name.casefold())
-        }
+        bare = {b.id for b in self._books if _last_part(name) in (fold(name), fold(b.name))}
         for found in (set.intersection(*holding), alike & bare, alike & set.union(*holding)):
             if len(found) == 1:
                 return found.pop()
@@ -120,4 +118,4 @@ class Finder:
 
 
 def _last_part(name: str) -> str:
-    return PurePosixPath(name.replace("\\", "/")).name.casefold()
+    return fold(PurePosixPath(name.replace("\\", "/")).name)

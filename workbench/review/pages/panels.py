@@ -66,6 +66,6 @@ def _watch(desk: Desk, job: Job) -> None:
 
 def _line(desk: Desk, job: Job, note: Note) -> Markup:
     text = desk.say(note.key, **note.values)
-    for home in sorted(map(str, job.homes), key=len, reverse=True):
-        text = text.replace(home + os.sep, "")
+    for home in sorted(job.homes, key=lambda home: -len(home.parts)):
+        text = text.replace(f"{home}{os.sep}", "").replace(f"{home.as_posix()}/", "")
     return tag(f"p.{note.tone}", legible(desk, text))
