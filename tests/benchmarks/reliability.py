@@ -23,7 +23,7 @@ def main():
     bands = {name: defaultdict(lambda: [0, 0, 0]) for name in COLOURS}
     for line in map(json.loads, sys.stdin):
         group = bands["held-out fonts" if line["set"].startswith("held-out") else "real glyphs"]
-        for top, sums in line["reliability"].items() if line["counts"]["labelled"] else ():
+        for top, sums in line["reliability"].items():
             group[float(top)] = [a + b for a, b in zip(group[float(top)], sums, strict=True)]
     parts = [f'<path d="M0 0L{SIDE} -{SIDE}" stroke="#888" stroke-dasharray="4"/>']
     for tick in TICKS:

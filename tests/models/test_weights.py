@@ -84,7 +84,9 @@ def test_weights_that_are_not_ours_are_refused(embedded, tmp_path, fault):
 
 
 def test_the_demo_is_read_well_and_nothing_wrong_is_agreed(gaiji):
-    encoded, unencoded = (line["counts"] for line in gaiji("evaluate", DEMO, "--json").json)
+    lines = gaiji("evaluate", DEMO, "--json").json
+    encoded, unencoded = (line["counts"] for line in lines)
+    assert sum(band[0] for band in lines[1]["reliability"].values()) == unencoded["labelled"] == 8
     assert encoded["unicode_first"] >= 0.85 * encoded["glyphs"]
     assert encoded["agree_right"] == encoded["agree"] >= 0.4 * encoded["glyphs"]
     assert unencoded["ids_first"] >= unencoded["labelled"] - 1

@@ -85,9 +85,10 @@ class Score:
             self.wrongly_agreed.append(
                 f"{label.name}: {char or label.ids} read as {result.suggestions[0].char}"
             )
-        band = self.reliability[next(top for top in _BINS if result.confidence < top)]
-        for place, amount in enumerate((1, result.confidence, any(suggested[:1]))):
-            band[place] += amount
+        if char or label.ids:
+            band = self.reliability[next(top for top in _BINS if result.confidence < top)]
+            for place, amount in enumerate((1, result.confidence, any(suggested[:1]))):
+                band[place] += amount
 
 
 def evaluate(samples: Iterable[tuple[Label, bytes]], checker: Checker) -> dict[str, Score]:

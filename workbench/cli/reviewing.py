@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -73,6 +74,12 @@ def review(
 
 @click.command()
 @click.option("--db", default="gaiji-demo.db", show_default=True, metavar="DB")
+@click.option(
+    "--copy-book",
+    type=options.PATH,
+    metavar="FOLDER",
+    help="Only copy the tutorial's book into this new folder.",
+)
 @_port
 @_no_browser
 @options.editor
@@ -80,6 +87,7 @@ def review(
 @options.checker
 def demo(
     db: str,
+    copy_book: Path | None,
     port: int | None,
     no_browser: bool,
     editor: str,
@@ -88,12 +96,16 @@ def demo(
 ) -> None:
     """Check the bundled glyphs and a small book, then open the review queue."""
     from crosscheck.files import bundled
+
+    glyphs = bundled("workbench", "data/demo")
+    if copy_book:
+        _copy(glyphs / "book", copy_book)
+        return
     from db.database import Database
     from workbench.review.access import Access
     from workbench.sources import open_source
     from workbench.sources.folder import Folder
 
-    glyphs = bundled("workbench", "data/demo")
     (source := Folder(glyphs / "images")).name = "demo"
     (book := open_source(glyphs / "book/book.html")).name = "demo book"
     with Database(db, create=True) as database:
@@ -101,6 +113,14 @@ def demo(
     _serve(
         db, checker, [*fonts, glyphs / "characters.woff"], Access(editor=editor), port, no_browser
     )
+
+
+def _copy(book: Path, folder: Path) -> None:
+    """Without their modes, since an installed copy may be read-only."""
+    folder.mkdir(parents=True)  # Fails if it exists, so nothing is replaced.
+    for file in book.iterdir():
+        shutil.copyfile(file, folder / file.name)
+    warn(f"copied the book to {(folder / 'book.html').as_posix()}")
 
 
 def _serve(
