@@ -1,6 +1,6 @@
 """Draw the reliability plot from the output of ``gaiji evaluate --json``.
 
-gaiji evaluate FOLDER... --held-out --json | python -m tests.benchmarks.reliability > docs/reliability.svg
+gaiji evaluate FOLDER... --held-out --json | python -m tests.benchmarks.reliability > reliability.svg
 """
 
 import json

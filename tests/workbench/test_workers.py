@@ -79,7 +79,7 @@ def test_a_killed_worker_is_reported_and_not_waited_for():
 
 
 @pytest.mark.parametrize(
-    ("send", "how"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)], ids=["kill", "ctrl-c"]
+    ("send", "how"), [("kill", "SIGKILL"), ("killpg", "SIGINT")], ids=["kill", "ctrl-c"]
 )
 def test_workers_end_quietly_with_their_parent(send, how):
     parent = start("""
@@ -91,7 +91,7 @@ def test_workers_end_quietly_with_their_parent(send, how):
     """)
     assert parent.stdout.readline() == "working\n"
     assert len(psutil.Process(parent.pid).children()) == 2
-    send(parent.pid, how)
+    getattr(os, send)(parent.pid, signal.Signals[how])
     assert parent.communicate(timeout=60) == ("", "")  # The pipes close with the last worker.
 
 
