@@ -29,7 +29,7 @@ def beam_search(
 
     A hypothesis is dropped once its probability is under `floor` times that of the best.
     """
-    count, device = len(states[0].memory[0][0]), states[0].memory[0][0].device
+    count, device = states[0].images, states[0].memory[0][0].device
     max_length = min(network.architecture.max_length for network in networks)
     arities = vocabulary.arities.to(device)
     results: list[list[Hypothesis]] = [[] for _ in range(count)]
@@ -46,7 +46,8 @@ def beam_search(
             net.decode(last, state, seating) for net, state in zip(networks, states, strict=True)
         ]
         log_p = _average(
-            [logits[:, 0] for logits, _ in steps], vocabulary.allowed(slots.flatten()[live], room)
+            [logits.view(-1, len(live), len(vocabulary)) for logits, _ in steps],
+            vocabulary.allowed(slots.flatten()[live], room),
         )
         # A finished tree stays in the beam by taking <EOS>, its only choice, at no cost.
         choices = min(width, len(vocabulary))
@@ -91,6 +92,6 @@ def _unfinished(slots: Tensor) -> Tensor:
 
 
 def _average(logits: Sequence[Tensor], allowed: Tensor) -> Tensor:
-    """The log of the checkpoints' mean probability for each allowed token."""
-    each = [torch.where(allowed, own.float(), -torch.inf).log_softmax(-1) for own in logits]
-    return each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))
+    """The log of each allowed token's mean probability, over the checkpoints and their looks."""
+    each = torch.cat(list(logits)).float().where(allowed, -torch.inf).log_softmax(-1)
+    return each[0] if len(each) == 1 else each.logsumexp(0) - math.log(len(each))

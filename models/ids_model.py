@@ -17,7 +17,7 @@ from models.beam import Hypothesis, beam_search
 from models.checkpoint import IdsCheckpoint
 from models.device import fast_precision, find_device, freeze
 from models.folder import WeightsError, WeightsFolder
-from models.ids_network import IdsNetwork
+from models.ids_network import DecoderState, IdsNetwork
 from models.inputs import positions, stack
 from models.policy import OutputPolicy
 from models.scoring import Look, PathScorer, log_mass
@@ -78,11 +78,7 @@ class IdsModel:
         sure = {n: own for n, own in beams.items() if _mass(own[:1]) >= _SURE}
         found |= self._finished(looks, sure, offered)
         if unsure := sorted(beams.keys() - sure):
-            looks = [
-                self._look(network, moved)
-                for network, own in zip(self._networks, pixels, strict=True)
-                for moved in positions(own[unsure], network.architecture)
-            ]
+            looks = list(map(self._look_again, self._networks, (own[unsure] for own in pixels)))
             beams = self._search(looks, range(len(unsure)), _BEAM)
             again = self._finished(looks, beams, [offered[n] for n in unsure])
             found |= {unsure[n]: own for n, own in again.items()}
@@ -154,6 +150,10 @@ class IdsModel:
     def _look(self, network: IdsNetwork, pixels: Tensor) -> Look:
         with fast_precision(self._device):
             return network, network.encode(pixels)
+
+    def _look_again(self, network: IdsNetwork, pixels: Tensor) -> Look:
+        moved = positions(pixels, network.architecture)
+        return network, DecoderState.of_looks([self._look(network, own)[1] for own in moved])
 
     def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
         return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)

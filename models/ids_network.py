@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -12,7 +13,10 @@ from models.architecture import Architecture
 from models.encoder import build_encoder
 
 KeysValues = tuple[Tensor, Tensor]
-"""Two tensors of (batch, heads, positions, width / heads)."""
+"""Two tensors of (batch, heads, positions, width / heads).
+
+For several looks at each image, they and all that is decoded from them have a dimension before those.
+"""
 
 
 @dataclass
@@ -24,6 +28,16 @@ class DecoderState:
     past: list[KeysValues] = field(default_factory=list)
     """For each layer: one row a hypothesis."""
 
+    @property
+    def images(self) -> int:
+        return self.memory[0][0].shape[-4]
+
+    @classmethod
+    def of_looks(cls, looks: Sequence[DecoderState]) -> DecoderState:
+        """Several looks at the same images as one state, so that one call decodes them all."""
+        layers = (zip(*own, strict=True) for own in zip(*(o.memory for o in looks), strict=True))
+        return cls([(torch.stack(keys), torch.stack(values)) for keys, values in layers])
+
     def select(self, images: Tensor | None, hypotheses: Tensor | None = None) -> DecoderState:
         """Keep the given images (None for all), and reorder the hypotheses."""
         return DecoderState(_rows(self.memory, images), _rows(self.past, hypotheses))
@@ -32,7 +46,7 @@ class DecoderState:
 def _rows(pairs: list[KeysValues], rows: Tensor | None) -> list[KeysValues]:
     if rows is None:
         return pairs
-    return [(k.index_select(0, rows), v.index_select(0, rows)) for k, v in pairs]
+    return [(k.index_select(-4, rows), v.index_select(-4, rows)) for k, v in pairs]
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,7 @@ class Seating:
 
 
 def _split_heads(x: Tensor, heads: int) -> Tensor:
-    return torch.unflatten(x, -1, (heads, -1)).transpose(1, 2).contiguous().float()
+    return torch.unflatten(x, -1, (heads, -1)).transpose(-3, -2).contiguous().float()
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
@@ -53,7 +67,7 @@ def _attend(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
         scores: Tensor = q * q.shape[-1] ** -0.5 @ k.transpose(-1, -2)
         if causal:
             scores = scores + scores.new_full(scores.shape[-2:], -torch.inf).triu(1)
-        return (scores.softmax(-1) @ v).transpose(1, 2).flatten(2)
+        return (scores.softmax(-1) @ v).transpose(-3, -2).flatten(-2)
 
 
 class DecoderLayer(nn.Module):
@@ -75,17 +89,18 @@ class DecoderLayer(nn.Module):
     ) -> tuple[Tensor, KeysValues]:
         q, k, v = (_split_heads(t, self.heads) for t in self.self_in(self.norms[0](x)).chunk(3, -1))
         if past is not None:
-            k, v = torch.cat([past[0], k], 2), torch.cat([past[1], v], 2)
+            k, v = torch.cat([past[0], k], -2), torch.cat([past[1], v], -2)
         x = x + self.self_out(_attend(q, k, v, causal=past is None))
 
         q = self.cross_in(self.norms[1](x))
-        if (
-            seating
-        ):  # An image's hypotheses become one row of queries, so its keys are never copied.
-            grid = q.new_zeros(len(memory[0]) * seating.beams, q.shape[-1])
-            q = grid.index_copy_(0, seating.seats, q[:, 0]).unflatten(0, (-1, seating.beams))
+        if seating:
+            # An image's hypotheses become one row of queries, so its keys are never copied.
+            grid = q.new_zeros(*q.shape[:-3], memory[0].shape[-4] * seating.beams, q.shape[-1])
+            q = grid.index_copy_(-2, seating.seats, q[..., 0, :]).unflatten(-2, (-1, seating.beams))
         seen = _attend(_split_heads(q, self.heads), *memory)
-        x = x + self.cross_out(seen.flatten(0, 1)[seating.seats, None] if seating else seen)
+        if seating:
+            seen = seen.flatten(-3, -2).index_select(-2, seating.seats)[..., None, :]
+        x = x + self.cross_out(seen)
         return x + self.compress(F.gelu(self.expand(self.norms[2](x)))), (k, v)
 
 
@@ -131,7 +146,7 @@ class IdsNetwork(nn.Module):
         Each image has one hypothesis, or else `seating` says whose each is. With a seating or a
         past, T is 1.
         """
-        start = state.past[0][0].shape[2] if state.past else 0
+        start = state.past[0][0].shape[-2] if state.past else 0
         x = F.embedding(tokens, self.token_embedding) * 4
         x = x + self.position_embedding[start : start + tokens.shape[1]]
         past = []

@@ -78,10 +78,9 @@ def _force(
     owners = torch.tensor([*images, *[images[0]] * spare], device=device)
     wanted, each = (tokens[:, 1:, None] - len(SPECIALS)).clamp(min=0), []
     for network, state in looks:
-        logits = network.decode(tokens[:, :-1], state.select(owners))[0][
-            ..., len(SPECIALS) :
-        ].float()
-        each.append(logits.gather(-1, wanted)[..., 0] - logits.logsumexp(-1))
+        logits, _ = network.decode(tokens[:, :-1], state.select(owners))
+        for look in logits.view(-1, *logits.shape[-3:])[..., len(SPECIALS) :]:
+            each.append(look.float().log_softmax(-1).gather(-1, wanted)[..., 0])
     steps = torch.stack(each).logsumexp(0) - math.log(len(each))
     return list(steps.where(tokens[:, 1:] != PAD, 0).sum(1).tolist()[: len(rows)])
 

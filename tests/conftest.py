@@ -1,6 +1,5 @@
 import os
 import shutil
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -8,12 +7,10 @@ from hypothesis import HealthCheck, settings
 
 from crosscheck import Dictionary
 from crosscheck.locate import EMBEDDED
-from models import pair
-from models.folder import ModelChoice
 from tests.pages import write_page
 from tests.support import DEMO, SHARED, Command
 
-pytest_plugins = ["tests.postgresql", "tests.browser"]
+pytest_plugins = ["tests.postgresql", "tests.browser", "tests.sharing"]
 
 settings.register_profile(
     "seeded",
@@ -27,6 +24,17 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Count a skipped test as a failure.")
+    parser.addoption("--slow", action="store_true", help="Also run the tests marked slow.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if not config.getoption("--slow"):
+        terminalreporter.line("The tests marked slow were left out; --slow runs them too.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -50,25 +58,6 @@ def isolated(request, tmp_path_factory):
             patch.delenv(name)
         patch.setenv("GAIJI_OFFLINE", "1")
         patch.setenv("GAIJI_CACHE", str(folder))
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def loaded_once(isolated):
-    """Commands that run in this process share the embedded dictionary and the shipped models."""
-    load, build = Dictionary.load, pair.ModelPair
-    load_once, build_once = cache(load), cache(build)
-
-    def dictionary(path):
-        return (load_once if path == EMBEDDED else load)(path)
-
-    def models(choice, dictionary):
-        usual = choice == ModelChoice() and dictionary.name == EMBEDDED.name
-        return (build_once if usual else build)(choice, dictionary)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Dictionary, "load", dictionary)
-        patch.setattr(pair, "ModelPair", models)
         yield
 
 

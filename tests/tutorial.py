@@ -3,6 +3,7 @@
 python -m tests.tutorial    # draws its pictures again
 """
 
+import csv
 import re
 import shlex
 import subprocess
@@ -10,6 +11,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+from crosscheck.unicode import PRIVATE
 from tests.browser import Editor, chromium, serving
 from tests.support import GAIJI, ROOT
 
@@ -32,10 +34,28 @@ def follow(gaiji, browser, pictures, **options):
     with browser.new_page(viewport={"width": 1000, "height": 300}) as page:
         for name, file in (("book", "book/book.html"), ("rewritten", "book-text.html")):
             page.goto(Path(file).resolve().as_uri())
-            page.add_style_tag(content="body{padding:12px;columns:3;font-size:20px}h2{margin-top:0}")
+            page.add_style_tag(
+                content="body{padding:12px;columns:3;font-size:20px}h2{margin-top:0}"
+            )
             page.locator("body").screenshot(path=pictures / f"{name}.png")
         assert page.locator("img").count() == 0
         return page.inner_text("body")
+
+
+def assert_is_finished(text):
+    """`text` is what `follow` returned."""
+    assert all(own in text for own in ("𩸽は北", "𠮷田は", "葛飾は", "㊣は正"))
+    assert len(set(PRIVATE.findall(text))) == 2
+    with Path("mapping.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["file"]: (row["status"], row["char"]) for row in csv.DictReader(file)}
+    assert rows == {
+        "hokke.png": ("exact", "𩸽"),
+        "yoshi.png": ("exact", "𠮷"),
+        "katsu.png": ("exact", "葛"),
+        "saba.png": ("variant", "鯖"),
+        "tama.png": ("unencoded", ""),
+        "mark.png": ("not_han", ""),
+    }
 
 
 def _review(editor, pictures):

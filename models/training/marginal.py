@@ -62,7 +62,7 @@ def marginal_loss(network: IdsNetwork, state: DecoderState, answers: Answers) ->
         log_p = logits[..., len(SPECIALS) :].float().log_softmax(-1)
         log_p = log_p.gather(-1, (wanted - len(SPECIALS)).clamp(min=0))
         totals.append((log_p * (wanted != PAD)).sum((1, 2)))
-    shape = (len(state.memory[0][0]), int(answers.places.max()) + 1)
+    shape = (state.images, int(answers.places.max()) + 1)
     scores = torch.full(shape, -torch.inf, device=device)
     scores[rows, places] = torch.cat(totals)
     return -scores.logsumexp(1)

@@ -8,7 +8,7 @@ from crosscheck import IdsError
 from crosscheck.notation import parse
 from models.architecture import CARD, Architecture
 from models.beam import Hypothesis, beam_search
-from models.ids_network import IdsNetwork
+from models.ids_network import DecoderState, IdsNetwork
 from models.policy import OutputPolicy
 from models.training.marginal import Answers, marginal_loss
 from models.vocabulary import BOS, SPECIALS, Vocabulary
@@ -82,6 +82,15 @@ def test_beam_search_against_brute_force(ensemble):
         )
         assert len(dict(five)) == 5
         assert five == sorted(five, key=lambda hypothesis: -hypothesis.log_probability)
+
+
+@torch.no_grad()
+def test_looks_that_are_decoded_together_average_as_separate_ones_do():
+    network = tiny(0)
+    looks = [network.encode(torch.randn(3, 1, 16, 16)) for _ in range(4)]
+    apart = beam_search([network] * 4, looks, VOCABULARY, 5)
+    together = beam_search([network], [DecoderState.of_looks(looks)], VOCABULARY, 5)
+    assert list(map(dict, together)) == [pytest.approx(dict(own), abs=1e-4) for own in apart]
 
 
 @pytest.mark.parametrize("floor", [0.01, 0.2])

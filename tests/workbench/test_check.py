@@ -69,6 +69,7 @@ def test_sources_with_the_same_name_never_mix(gaiji, monkeypatch, tmp_path):
     assert gaiji.rows("--include", "all", "--source", "images (2)")["a.png"]["char"] == "龘"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
 def test_a_file_name_that_is_no_utf8_is_stored(gaiji):
     shutil.copy(demo_file("䴉"), os.fsdecode(b"\xb0\xa1.png"))
     gaiji("check", ".")
@@ -78,7 +79,7 @@ def test_a_file_name_that_is_no_utf8_is_stored(gaiji):
 def test_a_source_that_cannot_be_read_does_not_stop_the_others(gaiji, images):
     ran = gaiji("check", "absent", images / "notes.txt", images / "a.png", code=1)
     assert "cannot read absent: there is no such file or folder" in ran.err
-    assert "cannot read images/notes.txt" in ran.err
+    assert f"cannot read {Path('images/notes.txt')}" in ran.err
     assert "1 glyph: 1 read now" in ran.out
 
 

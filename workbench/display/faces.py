@@ -42,7 +42,8 @@ def open_face(file: Path) -> TTFont:
 
         with TemporaryDirectory() as folder:
             unpacked = Path(folder, "font.ttf")
-            if not ots.sanitize(str(file.resolve()), str(unpacked), capture_output=True).returncode:
+            ran = ots.sanitize(str(file.resolve()), str(unpacked), capture_output=True)
+            if not ran.returncode and unpacked.exists():
                 content = unpacked.read_bytes()
     return TTFont(io.BytesIO(content), fontNumber=regular_face(file), lazy=True)
 
