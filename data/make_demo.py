@@ -51,8 +51,8 @@ UNENCODED = {
     0xFFF44: "⿱厚心",
     0xFA7C1: "⿱匆几",
 }
-ENCLOSURES = "辶广囗"
-"""Common parts that cannot be put together from others, so that IDS with them can be drawn."""
+ALWAYS = "辶广囗土士王玉壬吉未末鳥烏干千"
+"""Enclosures and look-alikes that the tests draw from the font, whatever the weights suggest."""
 NOT_HAN = ("ㄍㄨㄢˇ", "㊣", "ゑ")
 # The book's entries: a headword, a model-written sentence, and its glyph's file, shape and alt.
 # A shape that is among the loose images is that image at another size. The others are drawn anew.
@@ -145,7 +145,7 @@ def main() -> None:
     contents = [*loose.values(), *write_book(loose, Composer(fonts, checker.dictionary))]
     alternatives = Alternatives(checker)
     shown = "".join(shown_for(content, checker, alternatives) for content in contents)
-    shown += (DEMO / "book/book.html").read_text("utf-8") + str(FIRST_FORMS) + ENCLOSURES
+    shown += (DEMO / "book/book.html").read_text("utf-8") + str(FIRST_FORMS) + ALWAYS
     wanted = (char for char in characters(shown) if char > "\u2e7f")
     (DEMO / "characters.woff").write_bytes(web_font(fonts, wanted))
 

@@ -24,17 +24,22 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Count a skipped test as a failure.")
-    parser.addoption("--slow", action="store_true", help="Also run the tests marked slow.")
+    parser.addoption("--slow", action="store_true", help="Also run the slow tests.")
+
+
+def _is_slow(item):
+    marks = {mark.name for mark in item.iter_markers()}
+    return "slow" in marks or ("playwright" in item.fixturenames and "always" not in marks)
 
 
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+        items[:] = [item for item in items if not _is_slow(item)]
 
 
 def pytest_terminal_summary(terminalreporter, config):
     if not config.getoption("--slow"):
-        terminalreporter.line("The tests marked slow were left out; --slow runs them too.")
+        terminalreporter.line("The slow tests were left out; --slow runs them too.")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -12,7 +12,11 @@ from tests.tutorial import assert_is_finished, follow
 PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), ROOT / "data/NOTICES.md"]
 
 
-@pytest.mark.slow
+@pytest.mark.always
+def test_the_tutorial_can_be_followed(gaiji, browser):
+    assert_is_finished(follow(GAIJI, browser, Path()))
+
+
 def test_the_tutorial_holds_with_the_dictionary_that_users_download(gaiji, browser, shared):
     environment = os.environ | {"GAIJI_DICTIONARY": str(shared / "data/ids_lv1.txt")}
     assert_is_finished(follow(GAIJI, browser, Path(), env=environment))

@@ -33,7 +33,7 @@ def test_each_package_keeps_to_its_layer(package):
     }
 
 
-@pytest.fixture(params=["wheel", pytest.param("git", marks=pytest.mark.slow)])
+@pytest.fixture(params=["wheel", "git"])
 def installed(request, tmp_path, monkeypatch):
     """The environment for an installed copy, which is in ``site`` in the working folder."""
     monkeypatch.chdir(tmp_path)

@@ -46,6 +46,7 @@ def test_another_device_reads_as_the_cpu_does(gaiji):
         assert there["suggestions"][0]["char"] == here["suggestions"][0]["char"]
 
 
+@pytest.mark.slow
 def test_both_models_train_and_resume_on_another_device(tmp_path):
     for steps in (1, 2):
         on_the_stand_in(
@@ -67,6 +68,7 @@ def test_both_models_train_and_resume_on_another_device(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.slow
 def test_processes_feed_another_device(tmp_path):
     options = ("--font", DEMO, "--batch", 8, "--steps", 3, "--processes", 2)
     on_the_stand_in("train", "ids", "unicode", "-o", tmp_path, *options)

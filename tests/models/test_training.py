@@ -1,5 +1,6 @@
 import sys
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -129,6 +130,7 @@ def test_a_run_saved_with_one_row_of_losses_resumes(trainer):
     assert [stage["last_step"] for stage in header["stages"]] == [2, 3]
 
 
+@pytest.mark.slow
 def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, tmp_path):
     first = trainer("first", steps=200)
     first.ids()
@@ -150,7 +152,13 @@ def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, 
     assert np.mean(losses[-5:]) < 0.8 * untrained
 
 
-def test_the_cards_architecture_trains_and_runs(trainer, losses, embedded):
+@pytest.mark.slow
+def test_the_cards_architecture_trains_and_runs(trainer, losses, embedded, monkeypatch):
+    # The losses of different batches of four differ by more than eight steps can gain.
+    draw = cache(
+        lambda task, n, draw=ids_task.IdsTask.draw: draw(task, n, np.random.default_rng(0))
+    )
+    monkeypatch.setattr(ids_task.IdsTask, "draw", lambda task, count, _: draw(task, count))
     path = trainer("card", replace(CARD, max_length=12), steps=8, batch=4, rate=1e-3).ids()
     assert np.mean(losses[-3:]) < np.mean(losses[:2])
     (found,) = Runner(path.parent, dictionary=embedded).predict([Image.open(demo_file("龘"))])

@@ -1,6 +1,5 @@
 import os
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -22,6 +21,8 @@ from tests import soak
 from tests.support import DEMO, GAIJI, exact, picture, settle, stock
 from workbench.exports import FORMATS
 
+resource = pytest.importorskip("resource", reason="limits and signals are those of POSIX")
+
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def new_database(request, gaiji):
@@ -33,10 +34,12 @@ def new_database(request, gaiji):
     )
 
 
+@pytest.mark.slow
 def test_a_killed_check_resumes(new_database):
     assert len(list(soak.soak_check(new_database, 2, random.Random(0)))) == 2
 
 
+@pytest.mark.slow
 def test_a_killed_import_is_all_or_nothing(new_database):
     assert "partly done" not in list(soak.soak_import(new_database, 2, random.Random(0)))
 
@@ -45,6 +48,7 @@ def test_a_killed_server_has_stored_what_it_acknowledged(new_database, browser):
     assert len(list(soak.soak_review(new_database, 2, random.Random(0), browser))) == 2
 
 
+@pytest.mark.slow
 def test_eight_editors_decide_while_a_check_writes(gaiji, location):
     with Database(location, create=True) as database:
         glyphs = stock(database, [picture(f"{n}.png", n) for n in range(400)], source="queue")
@@ -108,6 +112,7 @@ def assert_one_sentence(ran, cause):
 @pytest.mark.parametrize(
     "name", [name for name in FORMATS if name not in ("ebwin", "ttf", "woff2")]
 )
+@pytest.mark.slow
 def test_running_out_of_room_spoils_no_earlier_export(gaiji, name):
     with Database("gaiji.db", create=True) as database:
         stock(database, [picture(f"{n}.png", n) for n in range(300)])
@@ -121,6 +126,7 @@ def test_running_out_of_room_spoils_no_earlier_export(gaiji, name):
 
 
 @pytest.mark.parametrize("name", ["ttf", "woff2"])
+@pytest.mark.slow
 def test_running_out_of_room_spoils_no_earlier_font(gaiji, name):
     with Database("gaiji.db", create=True) as database:
         for glyph in stock(database, [picture(f"{n}.png", n) for n in range(150)]):

@@ -65,6 +65,7 @@ def test_new_forms_do_not_move_the_places_of_images(gaiji):
     assert (beside.place, beside.context) == (alone.place, f"前〓{HERE}後")
 
 
+@pytest.mark.slow
 def test_an_epub_stays_valid(gaiji):
     if not shutil.which("epubcheck"):
         pytest.skip("needs epubcheck")

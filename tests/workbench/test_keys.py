@@ -125,6 +125,7 @@ def test_keys_work_wherever_the_focus_is(gaiji, review):
     ]
 
 
+@pytest.mark.slow
 def test_the_main_keys_in_firefox(gaiji):
     made_up(8)
     with serving() as server, firefox(server.url) as editor:

@@ -90,6 +90,7 @@ def test_a_browser_shows_each_glyph_at_the_size_of_the_text_beside_it(page, brow
     tab.close()
 
 
+@pytest.mark.slow
 def test_an_epub_carries_the_font_and_stays_valid(gaiji):
     if not shutil.which("epubcheck"):
         pytest.skip("needs epubcheck")

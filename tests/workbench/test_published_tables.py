@@ -209,6 +209,7 @@ def test_an_audit_lists_rows_that_have_a_code_point_today(gaiji):
         ("corpora/tables/soroku-rules.txt", "glyphs/soroku"),
     ],
 )
+@pytest.mark.slow
 def test_real_tables_import_whole(gaiji, shared, table, labels):
     truth = read_tsv(shared / labels / "truth.tsv")
     with Database("gaiji.db", create=True) as database:

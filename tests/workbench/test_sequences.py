@@ -11,6 +11,7 @@ from contextlib import ExitStack, chdir
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -200,7 +201,7 @@ class Work(RuleBasedStateMachine):
                 assert queue.count(database, queue.Filter(name), "mei") == states[state]
 
 
-TestWork = Work.TestCase
+TestWork = pytest.mark.slow(Work.TestCase)
 TestWork.settings = settings(
     max_examples=int(os.environ.get("GAIJI_SEQUENCES", "12")), stateful_step_count=20
 )
