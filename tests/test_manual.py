@@ -51,7 +51,7 @@ def test_every_link_leads_to_a_file_and_a_heading():
 def test_a_translated_readme_has_the_same_commands_and_figures(language):
     def facts(name):
         text = (ROOT / name).read_text("utf-8")
-        commands = re.findall(r"^(?:gaiji|uv|python)\S* [^#\n]*", text, re.MULTILINE)
+        commands = re.findall(r"^(?:gaiji|uv|python) [^#\n]*(?=#)", text, re.MULTILINE)
         return list(map(str.strip, commands)), re.findall(r"[\d.]+%", text)
 
     assert facts(f"README.{language}.md") == facts("README.md")

@@ -157,6 +157,7 @@ def test_an_image_that_changed_since_its_check_is_left_alone(gaiji):
 
 
 @pytest.mark.parametrize("font", [False, True])
+@pytest.mark.slow
 def test_epub(gaiji, font):
     if not shutil.which("epubcheck"):
         pytest.skip("needs epubcheck")
