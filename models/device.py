@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import platform
 
 import torch
@@ -41,6 +42,15 @@ def keep_freed_memory() -> None:
         trim_threshold, top_pad, mmap_threshold = -1, -2, -3
         for setting, megabytes in ((trim_threshold, 256), (top_pad, 64), (mmap_threshold, 32)):
             ctypes.CDLL(None).mallopt(setting, megabytes << 20)
+
+
+def keep_few_kernels() -> None:
+    """oneDNN, and PyTorch above it, would each keep the compiled kernels of 1,024 tensor shapes.
+
+    It takes effect only before the first network runs.
+    """
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "80")
 
 
 def place(network: nn.Module, device: torch.device) -> None:

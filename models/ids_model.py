@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import exp, log
 
@@ -18,7 +18,7 @@ from models.checkpoint import IdsCheckpoint
 from models.device import fast_precision, find_device, freeze
 from models.folder import WeightsError, WeightsFolder
 from models.ids_network import DecoderState, IdsNetwork
-from models.inputs import positions, stack
+from models.inputs import in_groups, positions, stack
 from models.policy import OutputPolicy
 from models.scoring import Look, PathScorer, log_mass
 from models.swapping import Swapper
@@ -71,17 +71,16 @@ class IdsModel:
         The structures are the image's alone. Paths that hold nearly all of the probability are what
         a search would find, so none is made.
         """
-        pixels = [stack(inks, network.architecture, self._device) for network in self._networks]
-        looks = list(map(self._look, self._networks, pixels))
-        found = self._settled(looks, offered)
-        beams = self._search(looks, [n for n in range(len(inks)) if n not in found], _BEAM)
-        sure = {n: own for n, own in beams.items() if _mass(own[:1]) >= _SURE}
-        found |= self._finished(looks, sure, offered)
-        if unsure := sorted(beams.keys() - sure):
-            looks = list(map(self._look_again, self._networks, (own[unsure] for own in pixels)))
-            beams = self._search(looks, range(len(unsure)), _BEAM)
-            again = self._finished(looks, beams, [offered[n] for n in unsure])
-            found |= {unsure[n]: own for n, own in again.items()}
+        found: dict[int, Found] = {}
+
+        def read(way: Callable[..., dict[int, Found]], wanted: Sequence[int]) -> None:
+            for group in in_groups(wanted):
+                own = way([inks[n] for n in group], [offered[n] for n in group])
+                found.update((group[place], both) for place, both in own.items())
+
+        read(self._settled, [n for n, chars in enumerate(offered) if _is_clear(chars)])
+        # A search takes nearly as long for a few glyphs as for many, so the rest are gathered.
+        read(self._searched, [n for n in range(len(inks)) if n not in found])
         return [found[n] for n in range(len(inks))]
 
     @torch.inference_mode()
@@ -118,15 +117,27 @@ class IdsModel:
             found += parts
         return found
 
-    def _settled(self, looks: Sequence[Look], offered: Sequence[Chars]) -> dict[int, Found]:
-        asked = [(n, chars[0].char) for n, chars in enumerate(offered) if _is_clear(chars)]
-        found = {}
-        for (n, _), paths in zip(asked, self._score(looks, asked), strict=True):
+    def _settled(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> dict[int, Found]:
+        looks = list(map(self._look, self._networks, self._pixels(inks)))
+        asked, found = [(n, chars[0].char) for n, chars in enumerate(offered)], {}
+        for n, paths in enumerate(self._score(looks, asked)):
             first, *others = offered[n]
             if sum(exp(path.log_probability) for path in paths) >= _CLEAR_MASS:
                 least = paths[0].log_probability + log(_NEGLIGIBLE)
                 structures = self._policy.apply([p for p in paths if p.log_probability >= least])
                 found[n] = tuple(structures[:_CANDIDATES]), (_with_mass(first, paths), *others)
+        return found
+
+    def _searched(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> dict[int, Found]:
+        looks = list(map(self._look, self._networks, pixels := self._pixels(inks)))
+        beams = self._search(looks, range(len(inks)), _BEAM)
+        sure = {n: own for n, own in beams.items() if _mass(own[:1]) >= _SURE}
+        found = self._finished(looks, sure, offered)
+        if unsure := sorted(beams.keys() - sure):
+            looks = list(map(self._look_again, self._networks, (own[unsure] for own in pixels)))
+            beams = self._search(looks, range(len(unsure)), _BEAM)
+            again = self._finished(looks, beams, [offered[n] for n in unsure])
+            found |= {unsure[n]: own for n, own in again.items()}
         return found
 
     def _finished(
@@ -146,6 +157,9 @@ class IdsModel:
     ) -> list[list[Hypothesis]]:
         with fast_precision(self._device):
             return self._scorer.score(looks, asked)
+
+    def _pixels(self, inks: Sequence[Image.Image]) -> list[Tensor]:
+        return [stack(inks, network.architecture, self._device) for network in self._networks]
 
     def _look(self, network: IdsNetwork, pixels: Tensor) -> Look:
         with fast_precision(self._device):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -12,6 +13,14 @@ from torch import Tensor
 
 from models.architecture import Architecture
 from models.normalise import fit
+
+T = TypeVar("T")
+_GROUP = 48
+
+
+def in_groups(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """As many as a network takes at once. More would need more memory, and be no faster."""
+    return (items[start : start + _GROUP] for start in range(0, len(items), _GROUP))
 
 
 def to_input(grey: Tensor) -> Tensor:

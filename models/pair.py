@@ -14,6 +14,7 @@ from crosscheck.reading import Reading
 from models.folder import ModelChoice, digest
 from models.ids_model import IdsModel
 from models.images import open_image
+from models.inputs import in_groups
 from models.normalise import BadGlyph, crop_ink
 from models.published import PublishedIdsModel, PublishedUnicodeModel
 from models.sign_model import SignModel
@@ -68,10 +69,14 @@ class ModelPair:
     def _read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
         if not inks:
             return []
-        offered, signs = zip(*(nearest := self._unicode.read(inks)), strict=True)
-        texts = self._signs.read(inks, nearest)
+        nearest, texts = [], []
+        for group in in_groups(inks):
+            nearest += (own := self._unicode.read(group))
+            texts += self._signs.read(group, own)
+        offered, signs = zip(*nearest, strict=True)
         if isinstance(self._ids, PublishedIdsModel):
-            found = list(zip(self._ids.read(inks), offered, strict=True))
+            structures = (own for group in in_groups(inks) for own in self._ids.read(group))
+            found = list(zip(structures, offered, strict=True))
         else:
             found = self._ids.read_beside(inks, offered)
         return [

@@ -14,9 +14,8 @@ from crosscheck import Dictionary
 from crosscheck.locate import find_dictionary
 from models.folder import WeightsFolder
 from models.ids_model import IdsModel
+from models.inputs import in_groups
 from models.normalise import crop_ink
-
-_BATCH = 64
 
 
 class Runner:
@@ -45,11 +44,8 @@ class Runner:
         """
         return [
             [asdict(c) | {"equivalent_raw_ids": list(c.equivalent_raw_ids)} for c in candidates]
-            for start in range(0, len(images), _BATCH)
+            for group in in_groups(images)
             for candidates in self._model.read(
-                [
-                    crop_ink(ImageOps.exif_transpose(image))
-                    for image in images[start : start + _BATCH]
-                ]
+                [crop_ink(ImageOps.exif_transpose(i)) for i in group]
             )
         ]

@@ -20,7 +20,8 @@ Look = tuple[IdsNetwork, DecoderState]
 _MOST_PATHS = 8
 _LENGTHS = (3, 5, 9, 17, 33)
 """Paths are padded to one of a few lengths, and decoded with their like."""
-_AT_ONCE = 256
+_AT_ONCE = 512
+"""Tokens in one call, which bounds the memory that their logits take."""
 
 
 class PathScorer:
@@ -40,9 +41,9 @@ class PathScorer:
         )
         found: list[list[Hypothesis]] = [[] for _ in asked]
         for length, alike in groupby(paths, lambda own: own[0]):
-            group = list(alike)
-            for start in range(0, len(group), _AT_ONCE):
-                _, numbers, images, own = zip(*group[start : start + _AT_ONCE], strict=True)
+            group, size = list(alike), min(64, _AT_ONCE // (length - 1))
+            for start in range(0, len(group), size):
+                _, numbers, images, own = zip(*group[start : start + size], strict=True)
                 rows = [(BOS, *self._vocabulary.encode(p), *[PAD] * (length - len(p))) for p in own]
                 for number, path, score in zip(
                     numbers, own, _force(looks, images, rows), strict=True

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import chdir, closing
+from itertools import cycle
 from pathlib import Path
 
 from PIL import Image
@@ -19,6 +20,7 @@ from db.database import Database
 from db.decisions import history
 from tests.browser import Editor, chromium, serving
 from tests.support import DEMO, GAIJI, Command, picture, shelved, stock
+from workbench.checking.checker import BATCH
 
 gaiji = Command()
 
@@ -82,7 +84,7 @@ def soak(new_database, command, rounds, rng, prepare=lambda location: None):
 
 def soak_check(new_database, rounds, rng):
     Path("images").mkdir()
-    for number, path in enumerate(sorted(DEMO.glob("images/*.png")) * 4):
+    for number, path in zip(range(BATCH + 40), cycle(sorted(DEMO.glob("images/*.png")))):
         Image.open(path).resize((60 + number, 60 + number)).save(f"images/{number}.png")
     return soak(new_database, ["check", "images"], rounds, rng)
 

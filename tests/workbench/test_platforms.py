@@ -27,8 +27,9 @@ WITHOUT_FORK = """
 
     def run(arguments):
         from workbench import cli
-        from workbench.checking import workers
+        from workbench.checking import checker, workers
 
+        checker.BATCH = 16
         workers.sys = type(sys)("sys")
         workers.sys.platform, os.cpu_count = "win32", lambda: 2
         for name in ("fork", "sched_getaffinity"):
@@ -44,9 +45,12 @@ WITHOUT_FORK = """
 """
 
 
-def test_threads_in_a_spawned_process_read_as_usual_and_print_utf8_to_any_console(gaiji):
+def test_threads_in_a_spawned_process_read_as_usual_and_print_utf8_to_any_console(
+    gaiji, monkeypatch
+):
+    monkeypatch.setattr("workbench.checking.checker.BATCH", 16)
     Path("spawning.py").write_text(dedent(WITHOUT_FORK), "utf-8")
-    arguments = ["predict", str(DEMO / "images"), str(DEMO / "images"), "--json"]
+    arguments = ["predict", str(DEMO / "images"), "--json"]
     out = subprocess.check_output(
         [sys.executable, "spawning.py", *arguments], env=os.environ | {"PYTHONIOENCODING": "cp932"}
     )

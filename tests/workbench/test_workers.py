@@ -9,8 +9,8 @@ from textwrap import dedent
 import psutil
 import pytest
 
-from tests.support import DEMO, GAIJI, ROOT, Ran
-from workbench.checking import workers
+from tests.support import DEMO, ROOT, Ran
+from workbench.checking import checker, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 
@@ -96,14 +96,20 @@ def test_workers_end_quietly_with_their_parent(send, how):
 
 
 def test_forked_workers_read_as_threads_do(gaiji, monkeypatch):
-    arguments = ["predict", str(DEMO / "images"), str(DEMO / "images"), "--json"]
-    forked = subprocess.run([*GAIJI, *arguments], cwd=ROOT, capture_output=True, check=True)
+    arguments = ["predict", str(DEMO / "images"), "--json"]
+    forked, _ = start(f"""
+        from workbench import cli
+        from workbench.checking import checker
+        checker.BATCH = 16
+        cli.gaiji.main({arguments!r})
+    """).communicate(timeout=120)
+    monkeypatch.setattr(checker, "BATCH", 16)
     monkeypatch.setattr(workers, "cores", lambda: 1)
 
     def gist(ran):
         return [(line["file"], line["verdict"], line["reason"]) for line in ran.json]
 
-    assert gist(Ran(0, forked.stdout.decode(), "")) == gist(gaiji(*arguments))
+    assert gist(Ran(0, forked, "")) == gist(gaiji(*arguments))
 
 
 @pytest.mark.parametrize("may_fork", [False, True])

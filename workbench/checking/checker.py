@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from models.pair import ModelPair
 
 T = TypeVar("T")
-BATCH = 64
+BATCH = 192
 BATCH_BYTES = 32_000_000
 _RECENT = 1000
 
@@ -44,10 +44,11 @@ class Checker:
     def pair(self) -> ModelPair:
         import torch
 
-        from models.device import keep_freed_memory
+        from models.device import keep_few_kernels, keep_freed_memory
         from models.pair import ModelPair
 
         keep_freed_memory()
+        keep_few_kernels()
         torch.set_num_threads(max(1, cores() // workers()))
         pair = ModelPair(self.models, self.dictionary)
         gc.freeze()  # None of what was just loaded will be garbage, so it need not be scanned.

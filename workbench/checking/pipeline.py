@@ -89,7 +89,7 @@ def _judge_again(
 
     verdicts: dict[int, tuple[str, str]] = {}
     for found in in_parallel(
-        run, chunks(results.readings(database, settings), 4 * BATCH), may_fork=True
+        run, chunks(results.readings(database, settings), BATCH), may_fork=True
     ):
         results.store_results(database, {glyph_id: new for glyph_id, (_, new) in found.items()})
         verdicts |= {glyph_id: (old, new.result.verdict) for glyph_id, (old, new) in found.items()}

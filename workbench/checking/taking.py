@@ -35,7 +35,7 @@ def take_in(
 ) -> Taken:
     known, inventory, batches = intake.known_glyphs(database), Inventory(), 0
     with SpooledTemporaryFile(_IN_MEMORY) as spool:
-        for batch in picture_batches(source.pictures(known), 4 * BATCH):
+        for batch in picture_batches(source.pictures(known), BATCH):
             for picture in batch:
                 inventory.add(picture.file, picture.sha256, picture.uses)
             pickle.dump(batch, spool)

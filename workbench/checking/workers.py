@@ -31,7 +31,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 _MOST_WORKERS = 4
 """Each takes memory of its own."""
-_SHIFT = 128
+_SHIFT = 48
 """Items after which the workers are replaced. Each gathers a compiled kernel for every new tensor
 shape, fills the dictionary's caches and copies the pages it shares; only ending it frees them all."""
 _work: Callable[[Any], Any]
