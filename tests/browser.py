@@ -14,6 +14,7 @@ from tests.postgresql import free_port
 from tests.support import DEMO, GAIJI
 from workbench.review.widgets import GLANCE
 
+_FONTS = ("--font", DEMO / "characters.woff")
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -23,17 +24,9 @@ _QUIET = [
 
 
 @contextmanager
-def serving(*arguments, command=(*GAIJI, "review"), port=None, **options):
+def serving(*arguments, command=(*GAIJI, "review"), port=None, fonts=_FONTS, **options):
     port = port or free_port()
-    line = [
-        *command,
-        "--port",
-        port,
-        "--no-browser",
-        "--font",
-        DEMO / "characters.woff",
-        *arguments,
-    ]
+    line = [*command, "--port", port, "--no-browser", *fonts, *arguments]
     with subprocess.Popen(list(map(str, line)), **options) as server:
         server.url = f"http://127.0.0.1:{port}"
         try:

@@ -24,7 +24,7 @@ def follow(gaiji, browser, pictures, **options):
     for command in re.findall(r"```sh\ngaiji (.+)\n```", TEXT):
         line = [*gaiji, *shlex.split(command)]
         if command == "review":
-            with serving("--editor", "editor", command=line, **options) as server:
+            with serving("--editor", "editor", command=line, fonts=(), **options) as server:
                 _review(Editor(browser, server.url), pictures)
         else:
             output = subprocess.check_output(line, stderr=subprocess.STDOUT, **options)

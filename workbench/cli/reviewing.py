@@ -95,9 +95,7 @@ def demo(
     checker: Checker,
 ) -> None:
     """Check the bundled glyphs and a small book, then open the review queue."""
-    from crosscheck.files import bundled
-
-    glyphs = bundled("workbench", "data/demo")
+    glyphs = _demo_folder()
     if copy_book:
         _copy(glyphs / "book", copy_book)
         return
@@ -110,9 +108,13 @@ def demo(
     (book := open_source(glyphs / "book/book.html")).name = "demo book"
     with Database(db, create=True) as database:
         run_check([source, book], database, checker)
-    _serve(
-        db, checker, [*fonts, glyphs / "characters.woff"], Access(editor=editor), port, no_browser
-    )
+    _serve(db, checker, fonts, Access(editor=editor), port, no_browser)
+
+
+def _demo_folder() -> Path:
+    from crosscheck.files import bundled
+
+    return bundled("workbench", "data/demo")
 
 
 def _copy(book: Path, folder: Path) -> None:
@@ -138,6 +140,8 @@ def _serve(
 
     with Database(db, create=True) as database:
         services = Services(database, checker, find_fonts(fonts), access)
+        # So that the demo and the tutorial can be seen with no network and no Chinese font.
+        services.fonts.add([_demo_folder() / "characters.woff"])
         if lacking := services.fonts.lacking():
             warn(
                 f"no font has {lacking:,} of the ideographs; install Jigmo, or name a font with --font"
