@@ -32,7 +32,7 @@ def main():
         kana for kana in KANA if kana not in "ぃぅぇぉっゃゅょゎィゥェォッャュョヮ"
     )
     sets["IDS operators"] = drawn(ARITY)
-    sets["Han with a frame of its own"] = drawn(ENCLOSING)
+    sets["Han with a frame of its own"] = [("", image) for _, image in drawn(ENCLOSING)]
     checker = Checker()
     for name, glyphs in sets.items():
         files = chunks([(n, (saved(image), "")) for n, (_, image) in enumerate(glyphs)], BATCH)
