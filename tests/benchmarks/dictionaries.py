@@ -67,7 +67,9 @@ def build(entries):
         ).glyph_ids
         results.register_models(database, "test", None)
         for chunk in chunks(sorted(ids)):
-            results.store_results(database, dict.fromkeys(chunk, result()), "test")
+            # Glyphs that were read as one character would all be compared by shape.
+            found = {n: result(char=chr(0x20000 + n)) for n in chunk}
+            results.store_results(database, found, "test")
         decide(database, [Decision(n, exact("明"), "mei") for n in ids], dict.fromkeys(ids, 0))
 
 
