@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import exp, log
 
@@ -15,10 +15,11 @@ from crosscheck.ids.notation import Node, parse
 from crosscheck.messages import Message
 from crosscheck.verdicts.reading import CharCandidate, IdsCandidate
 from models.checkpoint import IdsCheckpoint
-from models.decoding.beam import Hypothesis, beam_search
+from models.decoding.beam import Beam
 from models.decoding.policy import OutputPolicy
-from models.decoding.scoring import Look, PathScorer, log_mass
+from models.decoding.scoring import Scoring, Spellings, log_mass
 from models.decoding.swapping import Swapper
+from models.decoding.walk import Hypothesis, Look, Walker, walk
 from models.device import fast_precision, find_device, freeze
 from models.folder import WeightsError, WeightsFolder
 from models.images.inputs import in_groups, positions, stack
@@ -28,10 +29,12 @@ _CANDIDATES = 5
 _BEAM, _WIDE_BEAM = 5, 12
 _SETTLED = 0.99
 """Candidates that hold this much of the probability leave little for a wider beam to find."""
-_NEGLIGIBLE = 1e-5
+_NEGLIGIBLE = 1e-4
 """A hypothesis with less than this share of the best one's probability is not worth finishing."""
+_HOPELESS = 1e-6
+"""A character's path is not followed once it has less probability."""
 _SURE = 0.6
-"""A glyph whose first candidate has less is read again, by every network in five positions."""
+"""A glyph whose first candidate has less is read again in five positions, shared among the networks."""
 _LONGEST_REST = 48
 _CLEAR_SCORE, _CLEAR_MARGIN, _CLEAR_MASS = 0.9, 0.1, 0.9
 """With this cosine, lead and share of the decoder's probability, a character needs no beam search."""
@@ -69,7 +72,7 @@ class IdsModel:
         counts = dict(zip(self._vocabulary.tokens, self._vocabulary.counts, strict=True))
         self._policy = OutputPolicy(dictionary, counts)
         longest = min(network.architecture.max_length for network in self._networks)
-        self._scorer = PathScorer(dictionary, self._vocabulary, longest)
+        self._spellings = Spellings(dictionary, self._vocabulary, longest)
 
     def read(self, inks: Sequence[Image.Image]) -> list[tuple[IdsCandidate, ...]]:
         return [found for found, _ in self.read_beside(inks, [()] * len(inks))]
@@ -129,45 +132,48 @@ class IdsModel:
 
     def _settled(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> dict[int, Found]:
         looks = [self._look(network, self._pixels(network, inks)) for network in self._first]
-        asked, found = [(n, chars[0].char) for n, chars in enumerate(offered)], {}
-        for n, paths in enumerate(self._score(looks, asked)):
+        scorings, found = [self._scoring(chars[0], _NEGLIGIBLE) for chars in offered], {}
+        self._walk(looks, list(enumerate(scorings)))
+        for n, paths in enumerate(scoring.found for scoring in scorings):
             first, *others = offered[n]
             if sum(exp(path.log_probability) for path in paths) >= _CLEAR_MASS:
-                least = paths[0].log_probability + log(_NEGLIGIBLE)
-                structures = self._policy.apply([p for p in paths if p.log_probability >= least])
-                found[n] = tuple(structures[:_CANDIDATES]), (_with_mass(first, paths), *others)
+                likely = [path for path in paths if path.log_probability >= log(_NEGLIGIBLE)]
+                structures = tuple(self._policy.apply(likely)[:_CANDIDATES])
+                found[n] = structures, (_with_mass(first, likely), *others)
         return found
 
     def _searched(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> dict[int, Found]:
         looks = [self._look(network, self._pixels(network, inks)) for network in self._first]
-        beams = self._search(looks, range(len(inks)), _BEAM)
-        sure = {n: beam for n, beam in beams.items() if _mass(beam[:1]) >= _SURE}
-        found = self._finished(looks, sure, offered)
-        if unsure := sorted(beams.keys() - sure):
-            inks = [inks[n] for n in unsure]
-            looks = [self._look_again(net, self._pixels(net, inks)) for net in self._networks]
-            beams = self._search(looks, range(len(unsure)), _BEAM)
-            again = self._finished(looks, beams, [offered[n] for n in unsure])
-            found |= {unsure[n]: both for n, both in again.items()}
-        return found
+        found = self._search(looks, dict(enumerate(offered)), _BEAM)
+        if unsure := [n for n, (beam, _) in found.items() if _mass(beam[:1]) < _SURE]:
+            again = list(self._look_again([inks[n] for n in unsure]))
+            second = self._search(again, dict(enumerate(offered[n] for n in unsure)), _WIDE_BEAM)
+            found |= {unsure[place]: both for place, both in second.items()}
+        short = {n: () for n in found if n not in unsure and self._is_short(found[n][0])}
+        wider = self._search(looks, short, _WIDE_BEAM)
+        return found | {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
 
-    def _finished(
-        self, looks: Sequence[Look], beams: dict[int, list[IdsCandidate]], offered: Sequence[Chars]
+    def _search(
+        self, looks: Sequence[Look], offered: Mapping[int, Chars], width: int
     ) -> dict[int, Found]:
-        beams = beams | self._search(
-            looks, [n for n in beams if self._is_short(beams[n])], _WIDE_BEAM
-        )
-        paths = iter(self._score(looks, [(n, offer.char) for n in beams for offer in offered[n]]))
+        floor = 0.0 if self._exhaustive else _NEGLIGIBLE
+        beams = {n: Beam(self._vocabulary, width, floor) for n in offered}
+        scorings = {(n, c): self._scoring(c, _HOPELESS) for n in offered for c in offered[n]}
+        self._walk(looks, [*beams.items(), *((n, each) for (n, _), each in scorings.items())])
         return {
-            n: (tuple(beam[:_CANDIDATES]), tuple(_with_mass(c, next(paths)) for c in offered[n]))
+            n: (
+                tuple(self._policy.apply(beam.found)[:_CANDIDATES]),
+                tuple(_with_mass(char, scorings[n, char].found) for char in offered[n]),
+            )
             for n, beam in beams.items()
         }
 
-    def _score(
-        self, looks: Sequence[Look], asked: Sequence[tuple[int, str]]
-    ) -> list[list[Hypothesis]]:
+    def _scoring(self, char: CharCandidate, floor: float) -> Scoring:
+        return Scoring(self._vocabulary, self._spellings.of(char.char), floor)
+
+    def _walk(self, looks: Sequence[Look], walkers: Sequence[tuple[int, Walker]]) -> None:
         with fast_precision(self._device):
-            return self._scorer.score(looks, asked)
+            walk(looks, self._vocabulary, walkers)
 
     def _pixels(self, network: IdsNetwork, inks: Sequence[Image.Image]) -> Tensor:
         return stack(inks, network.architecture, self._device)
@@ -176,26 +182,14 @@ class IdsModel:
         with fast_precision(self._device):
             return network, network.encode(pixels)
 
-    def _look_again(self, network: IdsNetwork, pixels: Tensor) -> Look:
-        moved = positions(pixels, network.architecture)
-        return network, DecoderState.of_looks(
-            [self._look(network, shifted)[1] for shifted in moved]
-        )
+    def _look_again(self, inks: Sequence[Image.Image]) -> Iterator[Look]:
+        for turn, network in enumerate(self._networks):
+            moved = positions(self._pixels(network, inks), network.architecture)
+            share = moved[turn % len(moved) :: len(self._networks)]
+            yield network, DecoderState.of_looks([self._look(network, one)[1] for one in share])
 
     def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
         return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)
-
-    def _search(
-        self, looks: Sequence[Look], images: Sequence[int], width: int
-    ) -> dict[int, list[IdsCandidate]]:
-        if not images:
-            return {}
-        rows = torch.tensor(images, device=self._device)
-        networks, states = zip(*((net, state.select(rows)) for net, state in looks), strict=True)
-        floor = 0.0 if self._exhaustive else _NEGLIGIBLE
-        with fast_precision(self._device):
-            hypotheses = beam_search(networks, states, self._vocabulary, width, floor)
-        return dict(zip(images, map(self._policy.apply, hypotheses), strict=True))
 
 
 def _is_clear(chars: Chars) -> bool:

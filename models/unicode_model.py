@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -15,8 +15,9 @@ from torch.nn import functional as F
 from crosscheck.ids.unicode import is_unified
 from crosscheck.verdicts.reading import CharCandidate
 from models.checkpoint import UnicodeCheckpoint
-from models.device import fast_precision, find_device, freeze, has_bfloat16
+from models.device import fast_precision, find_device, freeze
 from models.images.inputs import positions, stack
+from models.networks.eight_bit import EightBitRows
 
 _BLOCK, _SPARE_BLOCKS = 16, 5
 _PIECE = 256 * _BLOCK
@@ -84,6 +85,16 @@ def _is_close(chars: Sequence[CharCandidate]) -> bool:
     return len(chars) > 1 and chars[0].score - chars[1].score < _CLOSE
 
 
+class _Rows:
+    """As `EightBitRows`, for a GPU."""
+
+    def __init__(self, pieces: Iterable[Tensor]) -> None:
+        self._pieces = list(pieces)
+
+    def products(self, vectors: Tensor) -> Iterator[Tensor]:
+        return (rows @ vectors.T for rows in self._pieces)
+
+
 class _Table:
     """Searched in two passes: roughly for the best few blocks of prototypes, then exactly in those."""
 
@@ -91,16 +102,14 @@ class _Table:
         self._labels = labels
         padded = F.pad(prototypes, (0, 0, 0, -len(labels) % _BLOCK)).to(device)
         self._blocks = padded.unflatten(0, (-1, _BLOCK))
-        kind = torch.bfloat16 if has_bfloat16(device) else torch.float32
-        self._rough = [F.normalize(piece.float()).to(kind) for piece in padded.split(_PIECE)]
+        pieces = (F.normalize(piece.float()) for piece in padded.split(_PIECE))
+        self._rough = EightBitRows(pieces) if device.type == "cpu" else _Rows(pieces)
 
     def nearest(self, vectors: Tensor, count: int) -> list[tuple[CharCandidate, ...]]:
         if not self._labels:
             return [()] * len(vectors)
-        query = vectors.T.to(self._rough[0].dtype).contiguous()
-        peaks = torch.cat(
-            [(piece @ query).unflatten(0, (-1, _BLOCK)).amax(1) for piece in self._rough]
-        )
+        products = self._rough.products(vectors)
+        peaks = torch.cat([piece.unflatten(0, (-1, _BLOCK)).amax(1) for piece in products])
         blocks = peaks.T.float().topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
         within = torch.arange(_BLOCK, device=blocks.device)
         numbers = (blocks[..., None] * _BLOCK + within).flatten(1)

@@ -9,7 +9,7 @@ from crosscheck import Dictionary
 from crosscheck.dictionary.matcher import Tier
 from crosscheck.ids.notation import Node, parse
 from crosscheck.verdicts.reading import IdsCandidate
-from models.decoding.beam import Hypothesis
+from models.decoding.walk import Hypothesis
 
 _RESPELL_RATIO = 4
 

@@ -35,6 +35,17 @@ class Vocabulary:
     def encode(self, tokens: Sequence[str]) -> tuple[int, ...]:
         return tuple(self.numbers[token] for token in tokens)
 
+    def decode(self, numbers: Sequence[int]) -> tuple[str, ...]:
+        return tuple(self.tokens[number] for number in numbers)
+
+    def slots(self, prefix: Sequence[int]) -> int:
+        """How many operands it still lacks. A whole tree lacks none."""
+        return 1 + sum(map(self._opened.__getitem__, prefix))
+
+    @cached_property
+    def _opened(self) -> list[int]:
+        return [arity(token) - 1 for token in self.tokens]
+
     def allowed(self, slots: Tensor, room: int) -> Tensor:
         """Which tokens may follow, as (..., vocabulary), given the unfilled `slots`.
 
@@ -42,8 +53,7 @@ class Vocabulary:
         """
         kinds, places = slots.unique(return_inverse=True)  # A batch has only a few.
         kinds = kinds[:, None]
-        allowed = (kinds > 0) & (self.arities.to(slots.device) <= room - kinds)
+        allowed = self.arities.to(slots.device) <= room - kinds
         allowed[:, : len(SPECIALS)] = False
-        allowed[:, EOS] = kinds[:, 0] == 0
         each: Tensor = allowed[places]
         return each

@@ -1,6 +1,6 @@
-"""From a residual encoder to an ONNX graph that works on bytes.
+"""ONNX graphs that work on bytes.
 
-No images are needed to set the ranges, since each batch norm says how its output is spread.
+No images are needed to set an encoder's ranges, since each batch norm says how its output is spread.
 """
 
 from __future__ import annotations
@@ -10,15 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 from torch import Tensor
 
+from models.networks.eight_bit import LARGEST_WEIGHT
 from models.networks.encoder import ConvNorm, Residual, ResidualEncoder
 
 _DEVIATIONS = 6
 """How far from its mean a value may lie before it is clipped."""
-_LARGEST_WEIGHT = 63
-"""With 127, the sum of two products would overflow on x86 processors that lack VNNI."""
 _LEAST_STEP = 1e-6
 _DOMAINS = {"QLinearAdd": "com.microsoft"}
 
@@ -51,7 +50,7 @@ class _Spread(NamedTuple):
 
 
 @torch.no_grad()
-def onnx_graph(encoder: ResidualEncoder) -> bytes:
+def encoder_graph(encoder: ResidualEncoder) -> bytes:
     """From ``patches`` to ``features``. A range that starts at zero does the work of a ReLU."""
     graph = _Graph()
     x = graph.add("QuantizeLinear", ["patches"], 0, 1)
@@ -68,6 +67,19 @@ def onnx_graph(encoder: ResidualEncoder) -> bytes:
             )
             x = graph.add("QLinearAdd", [*x.names, *change.names], 0, spread.highest)
     return graph.ending_in(x)
+
+
+def product_graph() -> bytes:
+    """Unsigned ``rows`` times signed ``columns``."""
+    kinds = {"rows": TensorProto.UINT8, "columns": TensorProto.INT8, "sums": TensorProto.INT32}
+    *inputs, output = (helper.make_tensor_value_info(*pair, [None] * 2) for pair in kinds.items())
+    node = helper.make_node("MatMulInteger", ["rows", "columns"], ["sums"])
+    return _serialised(helper.make_graph([node], "product", inputs, [output]))
+
+
+def _serialised(graph: GraphProto) -> bytes:
+    versions = [helper.make_opsetid("", 13), helper.make_opsetid("com.microsoft", 1)]
+    return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
 
 
 class _Graph:
@@ -88,7 +100,7 @@ class _Graph:
 
     def convolve(self, x: _Bytes, layer: ConvNorm, low: float, high: float) -> _Bytes:
         conv = layer.folded()
-        steps = (conv.weight.abs().amax((1, 2, 3)) / _LARGEST_WEIGHT).clamp(min=_LEAST_STEP)
+        steps = (conv.weight.abs().amax((1, 2, 3)) / LARGEST_WEIGHT).clamp(min=_LEAST_STEP)
         weight = (conv.weight / steps[:, None, None, None]).round().char()
         bias = self._constant((conv.get_parameter("bias") / (steps * x.step)).round().int())
         inputs = [*x.names, *map(self._constant, (weight, steps, torch.zeros_like(steps).char()))]
@@ -102,10 +114,7 @@ class _Graph:
             helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 4)
             for name in ("patches", "features")
         )
-        graph = helper.make_graph(nodes, "encoder", [first], [last], self._constants)
-        versions = [helper.make_opsetid("", 13), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=versions, ir_version=8)
-        return bytes(model.SerializeToString())
+        return _serialised(helper.make_graph(nodes, "encoder", [first], [last], self._constants))
 
     def _constant(self, value: ArrayLike) -> str:
         name = f"c{len(self._constants)}"

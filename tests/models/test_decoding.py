@@ -6,9 +6,11 @@ import torch
 
 from crosscheck import IdsError
 from crosscheck.ids.notation import parse
-from models.decoding.beam import Hypothesis, beam_search
+from models.decoding.beam import Beam
 from models.decoding.policy import OutputPolicy
+from models.decoding.scoring import Scoring
 from models.decoding.vocabulary import BOS, SPECIALS, Vocabulary
+from models.decoding.walk import Hypothesis, walk
 from models.networks.architecture import CARD, Architecture
 from models.networks.ids_network import DecoderState, IdsNetwork
 from models.training.marginal import Answers, marginal_loss
@@ -33,6 +35,12 @@ def tiny(seed):
     network = IdsNetwork(TINY, len(VOCABULARY)).eval()
     network.token_embedding.data *= 8  # Sharp enough for the order to matter.
     return network
+
+
+def beam_search(networks, states, width, floor=0.0):
+    beams = [Beam(VOCABULARY, width, floor) for _ in range(states[0].images)]
+    walk(list(zip(networks, states, strict=True)), VOCABULARY, list(enumerate(beams)))
+    return [beam.found for beam in beams]
 
 
 def whole_trees():
@@ -71,7 +79,7 @@ def test_beam_search_against_brute_force(ensemble):
     networks = [tiny(seed) for seed in range(ensemble)]
     pixels = torch.randn(3, 1, 16, 16)
     states = [network.encode(pixels) for network in networks]
-    wide, narrow = (beam_search(networks, states, VOCABULARY, width) for width in (500, 5))
+    wide, narrow = (beam_search(networks, states, width) for width in (500, 5))
     for image, everything, five in zip(pixels, wide, narrow, strict=True):
         expected = brute_force(networks, image)
         assert sum(map(math.exp, expected.values())) == pytest.approx(1)
@@ -85,11 +93,29 @@ def test_beam_search_against_brute_force(ensemble):
 
 
 @torch.no_grad()
+def test_given_paths_are_scored_beside_a_beam_and_leave_it_as_it_is():
+    network, pixels = tiny(0), torch.randn(3, 1, 16, 16)
+    state, trees = network.encode(pixels), list(map(VOCABULARY.encode, whole_trees()))
+    beam, (scoring, pruned) = (
+        Beam(VOCABULARY, 2),
+        (Scoring(VOCABULARY, trees, f) for f in (1e-30, 0.01)),
+    )
+    walk([(network, state)], VOCABULARY, [(2, scoring), (2, beam), (1, pruned)])
+    assert dict(scoring.found) == pytest.approx(brute_force([network], pixels[2]), abs=1e-4)
+    assert dict(beam.found) == pytest.approx(dict(beam_search([network], [state], 2)[2]), abs=1e-4)
+
+    least, exact = math.log(0.01), brute_force([network], pixels[1])
+    assert min(exact.values()) < least < max(exact.values())
+    for tokens, score in pruned.found:
+        assert max(score, least) == pytest.approx(max(exact[tokens], least), abs=1e-4)
+
+
+@torch.no_grad()
 def test_looks_that_are_decoded_together_average_as_separate_ones_do():
     network = tiny(0)
     looks = [network.encode(torch.randn(3, 1, 16, 16)) for _ in range(4)]
-    apart = beam_search([network] * 4, looks, VOCABULARY, 5)
-    together = beam_search([network], [DecoderState.of_looks(looks)], VOCABULARY, 5)
+    apart = beam_search([network] * 4, looks, 5)
+    together = beam_search([network], [DecoderState.of_looks(looks)], 5)
     assert list(map(dict, together)) == [pytest.approx(dict(alone), abs=1e-4) for alone in apart]
 
 
@@ -98,7 +124,7 @@ def test_looks_that_are_decoded_together_average_as_separate_ones_do():
 def test_a_floor_drops_only_what_is_far_behind(floor):
     network = tiny(0)
     state = network.encode(torch.randn(3, 1, 16, 16))
-    whole, cut = (beam_search([network], [state], VOCABULARY, 500, f) for f in (0, floor))
+    whole, cut = (beam_search([network], [state], 500, f) for f in (0, floor))
     for everything, kept in zip(whole, cut, strict=True):
         likely = {tokens for tokens, score in everything if score > math.log(floor)}
         assert likely <= dict(kept).keys() < dict(everything).keys()
@@ -109,9 +135,9 @@ def test_a_floor_drops_only_what_is_far_behind(floor):
 @torch.no_grad()
 def test_an_image_decodes_alike_alone_and_in_a_batch():
     network, pixels = tiny(3), torch.randn(20, 1, 16, 16) * 3
-    together = beam_search([network], [network.encode(pixels)], VOCABULARY, 5)
+    together = beam_search([network], [network.encode(pixels)], 5)
     for image, found in zip(pixels, together, strict=True):
-        (alone,) = beam_search([network], [network.encode(image[None])], VOCABULARY, 5)
+        (alone,) = beam_search([network], [network.encode(image[None])], 5)
         assert dict(alone) == pytest.approx(dict(found), abs=1e-4)
 
 

@@ -1,19 +1,23 @@
-"""The encoders in eight bits."""
+"""The encoders and the table of prototypes in eight bits."""
 
 import os
 import subprocess
 import sys
 from copy import deepcopy
 
+import numpy as np
 import pytest
 import torch
+from torch.nn import functional as F
 
+from crosscheck.ids.unicode import is_unified
 from models.checkpoint import IdsCheckpoint, SignCheckpoint, UnicodeCheckpoint
 from models.folder import WeightsFolder
 from models.images.files import open_image
 from models.images.inputs import stack
 from models.images.normalise import crop_ink
 from models.networks.eight_bit import EightBitEncoder
+from models.unicode_model import UnicodeModel
 from tests.support import ROOT, demo_file
 
 WEIGHTS = WeightsFolder()
@@ -48,6 +52,17 @@ def test_the_features_are_nearly_those_of_full_precision(kind, path):
         e(images).flatten(1) for e in (network.encoder, EightBitEncoder(network.encoder))
     )
     assert ((rounded - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.08
+
+
+def test_the_nearest_characters_are_those_of_an_exact_search():
+    checkpoint = UnicodeCheckpoint.load(WEIGHTS.unicode)
+    han = [n for n, label in enumerate(checkpoint.labels) if is_unified(label)]
+    inks = [crop_ink(open_image(path.read_bytes())) for path in FILES]
+    found, vectors = UnicodeModel(WEIGHTS.unicode).read_with_vectors(inks)
+    placed = torch.from_numpy(np.stack([np.frombuffer(vector, np.int8) for vector in vectors]))
+    cosines = F.normalize(placed.float()) @ F.normalize(checkpoint.prototypes[han].float()).T
+    scores = torch.tensor([[char.score for char in chars] for chars, _ in found])
+    assert torch.allclose(scores, cosines.topk(5).values, atol=0.003)
 
 
 def test_a_damaged_cache_is_made_again(signs, tmp_path):

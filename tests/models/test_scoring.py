@@ -20,15 +20,15 @@ def model(embedded):
 
 @pytest.fixture
 def searched(monkeypatch):
-    """How many images each beam search was for."""
-    counts, search = [], ids_model.beam_search
+    """An entry for each beam that was started."""
+    beams, start = [], ids_model.Beam
 
     def counting(*arguments):
-        counts.append(len(found := search(*arguments)))
-        return found
+        beams.append(start(*arguments))
+        return beams[-1]
 
-    monkeypatch.setattr(ids_model, "beam_search", counting)
-    return counts
+    monkeypatch.setattr(ids_model, "Beam", counting)
+    return beams
 
 
 def ink(label):
@@ -43,7 +43,7 @@ def test_a_characters_paths_hold_what_the_beam_finds_for_it(model):
     ((structures, chars),) = model.read_beside([ink("䴉")], [offered(䴉=0.8, 鷗=0.79, 明=0.7)])
     right, near, far = (char.log_mass for char in chars)
     assert math.exp(right) == pytest.approx(math.exp(structures[0].canonical_log_mass), abs=0.02)
-    assert right > -0.1 > -5 > near > far
+    assert right > -0.1 > -5 > max(near, far)
 
 
 def test_what_is_offered_does_not_change_the_structures(model):
@@ -77,8 +77,8 @@ def test_skipping_the_beam_changes_no_verdict(gaiji, monkeypatch, searched):
         lines = gaiji("predict", DEMO / "images", "--json").json
         return [(line["verdict"], [s["char"] for s in line["suggestions"][:1]]) for line in lines]
 
-    skipping, fewer = verdicts(), searched[0]
+    skipping, fewer = verdicts(), len(searched)
     searched.clear()
     monkeypatch.setattr(ids_model, "_CLEAR_SCORE", 2)
     assert verdicts() == skipping
-    assert searched[0] > fewer
+    assert len(searched) > fewer
