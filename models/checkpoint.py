@@ -18,6 +18,7 @@ from models.folder import FORMAT, read_weights
 from models.networks.architecture import Architecture
 from models.networks.ids_network import IdsNetwork
 from models.networks.sign_network import SignNetwork
+from models.networks.sketch_network import SketchNetwork
 from models.networks.unicode_network import UnicodeNetwork
 
 Stage = dict[str, Any]
@@ -80,6 +81,23 @@ class SignCheckpoint:
         if header["format"] == 1:
             tensors |= _with_pictures(tensors)
         network = SignNetwork(architecture_of(header))
+        network.load_state_dict(tensors)
+        return cls(network.eval(), header["stages"])
+
+
+@dataclass
+class SketchCheckpoint:
+    network: SketchNetwork
+    stages: list[Stage]
+
+    def save(self, path: Path) -> None:
+        shape = {"tokens": list(self.network.tokens), "width": self.network.width}
+        write(path, _halved(self.network), {"kind": "sketches", "stages": self.stages} | shape)
+
+    @classmethod
+    def load(cls, path: Path) -> SketchCheckpoint:
+        tensors, header = read(path, "sketches")
+        network = SketchNetwork(header["tokens"], header["width"])
         network.load_state_dict(tensors)
         return cls(network.eval(), header["stages"])
 

@@ -48,11 +48,20 @@ class WeightsFolder:
         return file if file.exists() else WeightsFolder().path / SIGNS_FILE
 
     @property
+    def sketch_file(self) -> Path:
+        return self.path / "sketches.safetensors"
+
+    @property
+    def sketches(self) -> list[Path]:
+        """That file, which is made with the calibration, if the folder has it."""
+        return [self.sketch_file] if self.sketch_file.exists() else []
+
+    @property
     def calibration_file(self) -> Path:
         return self.path / "calibration.json"
 
     def version(self) -> str:
-        return digest([*self.ids, self.unicode])
+        return digest([*self.ids, self.unicode, *self.sketches])
 
     def calibration(self, version: str) -> Calibration:
         """The fitted weights of the fusion, which mean nothing for any other pair of models."""

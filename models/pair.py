@@ -18,6 +18,7 @@ from models.images.inputs import in_groups
 from models.images.normalise import BadGlyph, crop_ink
 from models.published import PublishedIdsModel, PublishedUnicodeModel
 from models.sign_model import SignModel
+from models.sketch_model import SketchModel
 from models.unicode_model import UnicodeModel, UnicodeResult
 
 log = logging.getLogger(__name__)
@@ -36,12 +37,15 @@ class ModelPair:
         else:
             self._ids, files = IdsModel(weights, device, dictionary), weights.ids
         if folder := choice.unicode_model:
-            self._unicode, file = PublishedUnicodeModel(folder), folder / "model.onnx"
+            self._unicode, sketches = PublishedUnicodeModel(folder), []
+            files += [folder / "model.onnx"]
         else:
-            self._unicode, file = UnicodeModel(weights.unicode, device), weights.unicode
+            self._unicode, sketches = UnicodeModel(weights.unicode, device), weights.sketches
+            files += [weights.unicode, *sketches]
+        self._sketches = SketchModel(sketches[0], dictionary) if sketches else None
         self._signs = SignModel(weights.signs, device, self._unicode.read)
         self._vector_weights = choice.vector_weights()
-        self.version = models = digest([*files, file])
+        self.version = models = digest(files)
         self.calibration: Calibration | None = None
         if choice.ids_model or choice.unicode_model:
             log.warning("confidences are not calibrated for the published checkpoints")
@@ -51,7 +55,7 @@ class ModelPair:
                 weights.version() if choice.ids_model else models
             )
             # A database keeps one calibration for each version, and old readings need their own.
-            self.version = digest([*files, file, weights.signs, weights.calibration_file])
+            self.version = digest([*files, weights.signs, weights.calibration_file])
 
     def read(self, files: Sequence[bytes]) -> list[Reading]:
         """A reading for each file. One that is no usable image gets a reading that says why."""
@@ -90,10 +94,11 @@ class ModelPair:
             found = list(zip(structures, offered, strict=True))
         else:
             found = self._ids.read_beside(inks, offered)
-        return [
+        readings = [
             Reading(*both, sign, text=other.text, picture=other.picture, vector=vector)
             for both, sign, other, vector in zip(found, signs, others, vectors, strict=True)
         ]
+        return self._sketches.compare(readings) if self._sketches else readings
 
     def _nearest(
         self, inks: Sequence[Image.Image]

@@ -90,13 +90,18 @@ def options(reading: Reading, dictionary: Dictionary, hidden: Collection[str] = 
             **{f"path_over_{knot}": max(path - knot, 0.0) for knot in _PATH_KNOTS},
         }
         found.append(Option(char, spelling.get(char, ""), features))
+    sketches = dict(zip(reading.ids, reading.sketches, strict=False))
     for candidate, share in unencoded:
         features = {
             "unencoded": 1.0,
             "unencoded_log_mass": math.log(share + _FLOOR),
             "unencoded_sharpness": _sharpness(share),
             "unencoded_if_rough": roughness,
+            "unencoded_length": len(parse(candidate.ids).tokens()),
         }
+        if sketches:
+            features["sketch"] = sketches[candidate] - best
+            features["sketch_gap"] = sketches[candidate] - max(sketches.values())
         found.append(Option("", candidate.ids, features, is_unencoded=True))
     sign_lead = max((reading.sign.score if reading.sign else 0.0) - best + 0.05, 0.0)
     misread = {"misread": 1.0, "misread_sharpness": sharpness, "misread_if_rough": roughness}

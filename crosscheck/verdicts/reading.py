@@ -49,6 +49,8 @@ class Reading:
     """For a glyph with no image, all that there is to read: its code, or its Aozora note."""
     picture: float = 0.0
     """From the model of signs: the probability that it is seal script, a rubbing or a drawing."""
+    sketches: tuple[float, ...] = ()
+    """For each of `ids`, the cosine between the glyph's vector and the one that the IDS should have."""
     vector: Vector | None = field(default=None, compare=False, repr=False)
     """It has no part in a verdict, and is stored apart, so a stored reading has none."""
 
@@ -74,4 +76,5 @@ class Reading:
             CharCandidate(**fields["text"]) if fields.get("text") else None,
             fields.get("code", ""),
             fields.get("picture", 0.0),
+            tuple(fields.get("sketches", ())),
         )

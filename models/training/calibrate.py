@@ -20,10 +20,11 @@ from crosscheck.files import replacing
 from crosscheck.ids.unicode import is_unified
 from crosscheck.verdicts.features import Option, options
 from crosscheck.verdicts.fusion import FITTED_SHARE, ROUGH
-from crosscheck.verdicts.reading import Reading
+from crosscheck.verdicts.reading import Reading, Vector
 from models.folder import WeightsFolder
 from models.ids_model import IdsModel
 from models.images.normalise import crop_ink
+from models.sketch_model import SketchModel
 from models.training.data.augment import Look, augment, restyle
 from models.training.data.bank import Bank
 from models.training.data.repertoire import is_for_evaluation, is_held_out
@@ -61,19 +62,27 @@ def calibrate(
     Half are for clean collections, and half for rough ones.
     """
     structure, unicode = IdsModel(folder, device, dictionary), UnicodeModel(folder.unicode, device)
+    sketches = SketchModel(folder.sketch_file, dictionary)
     random = np.random.default_rng(seed)
     torch.manual_seed(seed)
 
     def examples(bank: Bank, is_rough: bool) -> Iterator[_Example]:
         for labels, hidden, inks in _batches(bank, count // (2 * len(banks)), is_rough, random):
-            nearest, signs = zip(*unicode.read(inks, 6), strict=True)
+            results, vectors = unicode.read_with_vectors(inks, 6)
+            nearest, signs = zip(*results, strict=True)
             offered = [
                 tuple(c for c in chars if not (hide and c.char == label))[:5]
                 for label, hide, chars in zip(labels, hidden, nearest, strict=True)
             ]
             found = structure.read_beside(inks, offered)
-            for label, hide, both, sign in zip(labels, hidden, found, signs, strict=True):
-                yield _example(Reading(*both, sign), label, hide, dictionary)
+            readings = sketches.compare(
+                [
+                    Reading(*both, sign, vector=Vector("", values))
+                    for both, sign, values in zip(found, signs, vectors, strict=True)
+                ]
+            )
+            for reading, label, hide in zip(readings, labels, hidden, strict=True):
+                yield _example(reading, label, hide, dictionary)
 
     weights, read = {FITTED_SHARE: _UNENCODED}, 0
     for prefix in ("", ROUGH):

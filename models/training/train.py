@@ -35,6 +35,7 @@ from models.training.data.skeletons import MEDIANS, Skeletons, read_medians
 from models.training.ids_task import IdsTask
 from models.training.recipe import IDS_RECIPE, SIGN_RECIPE, UNICODE_RECIPE
 from models.training.sign_task import Banks, SignTask
+from models.training.sketching import train_sketches
 from models.training.unicode_task import UnicodeTask
 from models.training.widening import widen
 
@@ -107,13 +108,16 @@ class Trainer:
         return self._run(task, self.output.path / SIGNS_FILE, start.stages)
 
     def calibration(self) -> Path:
+        """The sketch network is made first, as it too belongs to one pair of models."""
+        output, seed = self.output, self.changes.get("seed", 0)
         # A typeface that the models never saw keeps them from looking surer than they are.
         banks = [self._bank(faces, COMPACT) for faces in (fonts.TRAINING, [fonts.CALIBRATION])]
         count = min(self.examples, self.sample or self.examples)
-        calibrate(
-            self.output, banks, self.dictionary, count, self.changes.get("seed", 0), self.device
-        )
-        return self.output.calibration_file
+        tokens = IdsCheckpoint.load(output.ids[0]).vocabulary.tokens
+        sketches = train_sketches(UnicodeCheckpoint.load(output.unicode), tokens, self._rows, seed)
+        sketches.save(output.sketch_file)
+        calibrate(output, banks, self.dictionary, count, seed, self.device)
+        return output.calibration_file
 
     @cached_property
     def _rows(self) -> dict[str, Row]:
