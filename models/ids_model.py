@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import exp, log
 
@@ -84,16 +84,20 @@ class IdsModel:
         The structures are the image's alone. Paths that hold nearly all of the probability are what
         a search would find, so none is made.
         """
-        found: dict[int, Found] = {}
-
-        def read(way: Callable[..., dict[int, Found]], wanted: Sequence[int]) -> None:
-            for group in in_groups(wanted):
-                results = way([inks[n] for n in group], [offered[n] for n in group])
-                found.update((group[place], both) for place, both in results.items())
-
-        read(self._settled, [n for n, chars in enumerate(offered) if _is_clear(chars)])
-        # A search takes nearly as long for a few glyphs as for many, so the rest are gathered.
-        read(self._searched, [n for n in range(len(inks)) if n not in found])
+        looks = [self._look(network, inks) for network in self._first]
+        clear = {n: chars for n, chars in enumerate(offered) if _is_clear(chars)}
+        found = dict(self._settled(looks, clear))
+        for group in in_groups([n for n in range(len(inks)) if n not in found]):
+            found |= self._search(looks, {n: offered[n] for n in group}, _BEAM)
+        unsure = [n for n, (beam, _) in found.items() if _mass(beam[:1]) < _SURE]
+        for group in in_groups(unsure):
+            again = list(self._look_again([inks[n] for n in group]))
+            second = self._search(again, dict(enumerate(offered[n] for n in group)), _WIDE_BEAM)
+            found |= {group[place]: both for place, both in second.items()}
+        short = [n for n in found.keys() - unsure - clear.keys() if self._is_short(found[n][0])]
+        for group in in_groups(short):
+            wider = self._search(looks, dict.fromkeys(group, ()), _WIDE_BEAM)
+            found |= {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
         return [found[n] for n in range(len(inks))]
 
     @torch.inference_mode()
@@ -106,7 +110,7 @@ class IdsModel:
         before, after = self._encode(head), self._encode(tail)
         if before is None or after is None or len(before + after) > _LONGEST_REST:
             return []
-        _, state = self._look(network, self._pixels(network, [ink]))
+        _, state = self._look(network, [ink])
         swapper = Swapper(network, state, self._vocabulary)
         with fast_precision(self._device):
             parts = {
@@ -130,40 +134,33 @@ class IdsModel:
             found += parts
         return found
 
-    def _settled(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> dict[int, Found]:
-        looks = [self._look(network, self._pixels(network, inks)) for network in self._first]
-        scorings, found = [self._scoring(chars[0], _NEGLIGIBLE) for chars in offered], {}
-        self._walk(looks, list(enumerate(scorings)))
-        for n, paths in enumerate(scoring.found for scoring in scorings):
-            first, *others = offered[n]
+    def _settled(
+        self, looks: Sequence[Look], offered: Mapping[int, Chars]
+    ) -> Iterator[tuple[int, Found]]:
+        scorings = {n: self._scoring(chars[0], _NEGLIGIBLE) for n, chars in offered.items()}
+        self._walk(looks, list(scorings.items()))
+        for n, (first, *others) in offered.items():
+            paths = [path for path in scorings[n].found if path.log_probability >= log(_NEGLIGIBLE)]
             if sum(exp(path.log_probability) for path in paths) >= _CLEAR_MASS:
-                likely = [path for path in paths if path.log_probability >= log(_NEGLIGIBLE)]
-                structures = tuple(self._policy.apply(likely)[:_CANDIDATES])
-                found[n] = structures, (_with_mass(first, likely), *others)
-        return found
-
-    def _searched(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> dict[int, Found]:
-        looks = [self._look(network, self._pixels(network, inks)) for network in self._first]
-        found = self._search(looks, dict(enumerate(offered)), _BEAM)
-        if unsure := [n for n, (beam, _) in found.items() if _mass(beam[:1]) < _SURE]:
-            again = list(self._look_again([inks[n] for n in unsure]))
-            second = self._search(again, dict(enumerate(offered[n] for n in unsure)), _WIDE_BEAM)
-            found |= {unsure[place]: both for place, both in second.items()}
-        short = {n: () for n in found if n not in unsure and self._is_short(found[n][0])}
-        wider = self._search(looks, short, _WIDE_BEAM)
-        return found | {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
+                structures = tuple(self._policy.apply(paths)[:_CANDIDATES])
+                yield n, (structures, (_with_mass(first, paths), *others))
 
     def _search(
         self, looks: Sequence[Look], offered: Mapping[int, Chars], width: int
     ) -> dict[int, Found]:
         floor = 0.0 if self._exhaustive else _NEGLIGIBLE
         beams = {n: Beam(self._vocabulary, width, floor) for n in offered}
-        scorings = {(n, c): self._scoring(c, _HOPELESS) for n in offered for c in offered[n]}
+        scorings = {
+            (n, char): self._scoring(char, _HOPELESS)
+            for n, chars in offered.items()
+            for char in (chars[:1] if _is_clear(chars) else chars)
+        }
         self._walk(looks, [*beams.items(), *((n, each) for (n, _), each in scorings.items())])
+        paths = {asked: scoring.found for asked, scoring in scorings.items()}
         return {
             n: (
                 tuple(self._policy.apply(beam.found)[:_CANDIDATES]),
-                tuple(_with_mass(char, scorings[n, char].found) for char in offered[n]),
+                tuple(_with_mass(char, paths.get((n, char), ())) for char in offered[n]),
             )
             for n, beam in beams.items()
         }
@@ -175,18 +172,19 @@ class IdsModel:
         with fast_precision(self._device):
             walk(looks, self._vocabulary, walkers)
 
-    def _pixels(self, network: IdsNetwork, inks: Sequence[Image.Image]) -> Tensor:
-        return stack(inks, network.architecture, self._device)
-
-    def _look(self, network: IdsNetwork, pixels: Tensor) -> Look:
-        with fast_precision(self._device):
-            return network, network.encode(pixels)
+    def _look(self, network: IdsNetwork, inks: Sequence[Image.Image]) -> Look:
+        groups = (stack(group, network.architecture, self._device) for group in in_groups(inks))
+        return network, DecoderState.joined(self._encoded(network, groups), torch.cat)
 
     def _look_again(self, inks: Sequence[Image.Image]) -> Iterator[Look]:
         for turn, network in enumerate(self._networks):
-            moved = positions(self._pixels(network, inks), network.architecture)
+            moved = positions(stack(inks, network.architecture, self._device), network.architecture)
             share = moved[turn % len(moved) :: len(self._networks)]
-            yield network, DecoderState.of_looks([self._look(network, one)[1] for one in share])
+            yield network, DecoderState.joined(self._encoded(network, share), torch.stack)
+
+    def _encoded(self, network: IdsNetwork, batches: Iterable[Tensor]) -> list[DecoderState]:
+        with fast_precision(self._device):
+            return list(map(network.encode, batches))
 
     def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
         return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)

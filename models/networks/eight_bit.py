@@ -38,7 +38,7 @@ class EightBitRows:
         self._session = _cached(None)
         # Scaled so that six deviations fit, and then moved to be positive.
         self._pieces = [
-            (rows * (21 * rows.shape[1] ** 0.5) + 128).round().clamp(0, 255).byte().numpy()
+            (rows * (21 * rows.shape[1] ** 0.5)).add_(128.5).clamp_(0, 255).byte().numpy()
             for rows in pieces
         ]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -33,12 +33,12 @@ class DecoderState:
         return self.memory[0][0].shape[-4]
 
     @classmethod
-    def of_looks(cls, looks: Sequence[DecoderState]) -> DecoderState:
-        """Several looks at the same images as one state, so that one call decodes them all."""
+    def joined(cls, states: Sequence[DecoderState], join: Callable[..., Tensor]) -> DecoderState:
+        """To decode them in one call: `torch.cat` joins other images, and `torch.stack` other looks."""
         layers = (
-            zip(*layer, strict=True) for layer in zip(*(s.memory for s in looks), strict=True)
+            zip(*layer, strict=True) for layer in zip(*(s.memory for s in states), strict=True)
         )
-        return cls([(torch.stack(keys), torch.stack(values)) for keys, values in layers])
+        return cls([(join(keys), join(values)) for keys, values in layers])
 
     def select(self, images: Tensor | None, hypotheses: Tensor | None = None) -> DecoderState:
         """Keep the given images (None for all), and reorder the hypotheses."""

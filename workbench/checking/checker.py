@@ -62,7 +62,12 @@ class Checker:
         found = {
             key: checked for results in self.check(batches) for key, checked in results.items()
         }
-        setting = setting_of(checked.result.evidence for checked in found.values())
+        return self._in_own_setting(found)
+
+    def _in_own_setting(
+        self, found: dict[T, Checked], beside: Iterable[Evidence | None] = ()
+    ) -> dict[T, Checked]:
+        setting = setting_of([*beside, *(checked.result.evidence for checked in found.values())])
         return {
             key: checked
             if checked.setting == setting or checked.result.evidence is None
@@ -73,23 +78,25 @@ class Checker:
     def check(self, batches: Iterable[dict[T, tuple[bytes, str]]]) -> Iterator[dict[T, Checked]]:
         """Results for batches of images, each given as its bytes and any problem already known.
 
-        Each is judged in the setting of those just before it. That is only a guess at its
-        collection's setting, which saves judging most of them twice.
+        Each is judged in the setting of its batch and those just before it. That is only a guess at
+        its collection's setting, which saves judging most of them again.
         """
         pair, recent = self.pair, deque[Evidence | None](maxlen=_RECENT)
 
-        def run(work: tuple[dict[T, tuple[bytes, str]], Setting]) -> dict[T, Checked]:
-            batch, setting = work
+        def run(work: tuple[dict[T, tuple[bytes, str]], list[Evidence | None]]) -> dict[T, Checked]:
+            batch, before = work
+            setting = setting_of(before)
             readings = pair.read([content for content, _ in batch.values()])
-            return {
+            found = {
                 key: self.judge(Reading(problem=problem) if problem else reading, setting)
                 for (key, (_, problem)), reading in zip(batch.items(), readings, strict=True)
             }
+            return self._in_own_setting(found, before)
 
         # A GPU cannot be used across a fork, and nothing is known of the published models' code.
         models = self.models
         may_fork = models.device == "cpu" and not (models.ids_model or models.unicode_model)
-        for results in in_parallel(run, ((b, setting_of(recent)) for b in batches), may_fork):
+        for results in in_parallel(run, ((b, list(recent)) for b in batches), may_fork):
             recent.extend(checked.result.evidence for checked in results.values())
             yield results
 
