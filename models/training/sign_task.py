@@ -51,6 +51,8 @@ _DRAWINGS, _RUBBINGS = 0.25, 0.1
 """Of the pictures. The rest are ancient script."""
 _ENGRAVED = 0.25
 """Of the written Han characters, so that an even line does not make a picture."""
+_BITMAPS = 0.15
+"""Of the other Han characters, those from a bitmap font. Its dense glyphs have even lines too."""
 _IGNORED = -100
 _ENCLOSED = (range(0x2460, 0x2500), range(0x2776, 0x2780), range(0x3220, 0x3300))
 
@@ -97,6 +99,14 @@ class SignTask:
             starting(self._common, "⿴", "⿵", "⿷", "⿻", "#", "{"),
             starting(self._common, "⿴囗"),
             starting(han, "⿱", "⿳"),
+        ]
+        faces = zip(self.bank.faces, self.bank.labels, strict=True)
+        self._bitmaps = [
+            (number, row)
+            for number, (face, labels) in enumerate(faces)
+            if face.is_bitmap
+            for row, char in enumerate(labels)
+            if is_unified(char)
         ]
         self._signs = [
             sign
@@ -169,6 +179,8 @@ class SignTask:
         ):
             tools = ENGRAVING if random.random() < _ENGRAVED else WRITING
             return ink(written, self.bank.size, self.bank.box, random, tools)
+        if self._bitmaps and random.random() < _BITMAPS:
+            return self.bank.image(self._bitmaps[random.integers(len(self._bitmaps))])
         return _any_image(self.bank, char, random)
 
     def _picture(self, random: Random) -> NDArray[np.uint8]:

@@ -40,7 +40,7 @@ def train_sketches(
         chosen = chance.choices(numbers, k=recipe.batch)
         sketches = network([chance.choice(spellings[n]) for n in chosen])
         cosine = F.cosine_similarity(sketches, unicode.prototypes[chosen].float()).mean()
-        (-cosine).backward()  # type: ignore[no-untyped-call]
+        (-cosine).backward()
         optimiser.step(recipe.rate_at(step))
         if step % 500 == 499:
             log.info("sketches, step %d of %d: cosine %.3f", step + 1, recipe.steps, cosine.item())

@@ -20,6 +20,10 @@ class Face:
     exemplary: bool = field(default=True, repr=False)  # The repr names the face's cached images.
     """Whether its shapes can stand for their characters. If not, it teaches only a style."""
 
+    @property
+    def is_bitmap(self) -> bool:
+        return self.pixels <= 16
+
     def files(self, folders: Iterable[Path]) -> list[Path]:
         found = {path.name: path for folder in folders for path in folder.rglob(self.pattern)}
         return [found[name] for name in sorted(found)]
