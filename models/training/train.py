@@ -6,12 +6,14 @@ import gc
 import logging
 import random
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from crosscheck import Dictionary
 from crosscheck.dictionary.rows import Row, parse_row
@@ -33,7 +35,7 @@ from models.training.data.bank import Bank
 from models.training.data.repertoire import build_vocabulary
 from models.training.data.skeletons import MEDIANS, Skeletons, read_medians
 from models.training.ids_task import IdsTask
-from models.training.recipe import IDS_RECIPE, SIGN_RECIPE, UNICODE_RECIPE
+from models.training.recipe import IDS_RECIPE, ROUGH_RECIPE, SIGN_RECIPE, UNICODE_RECIPE
 from models.training.sign_task import Banks, SignTask
 from models.training.sketching import train_sketches
 from models.training.unicode_task import UnicodeTask
@@ -54,13 +56,15 @@ class Trainer:
     """Where the recipes depart from the defaults."""
     sample: int | None = None
     device: str = "cpu"
-    examples: int = 10_000
+    examples: int = 30_000
     """How many glyphs the calibration is fitted to."""
     wide: bool = False
     """Whether weights to start from are first widened."""
+    rough: bool = False
+    """Whether the IDS weights to start from go on with mostly handwriting and scans."""
 
     def ids(self) -> Path:
-        recipe = replace(IDS_RECIPE, **self.changes)
+        recipe = replace(ROUGH_RECIPE if self.rough else IDS_RECIPE, **self.changes)
         torch.manual_seed(recipe.seed)
         if isinstance(self.start, WeightsFolder):
             start = IdsCheckpoint.load(self.start.ids[0])
@@ -71,7 +75,11 @@ class Trainer:
             start = IdsCheckpoint(IdsNetwork(self.start, len(vocabulary)), vocabulary, [])
         bank = self._bank(fonts.TRAINING, start.network.architecture)
         task = IdsTask(start.network, start.vocabulary, bank, self._rows, recipe, self._skeletons)
-        return self._run(task, self.output.path / "ids.safetensors", start.stages)
+        before = deepcopy(start.network.state_dict())
+        path = self._run(task, self.output.path / "ids.safetensors", start.stages)
+        if self.rough:
+            keep_halfway(path, before)
+        return path
 
     def unicode(self) -> Path:
         recipe = replace(UNICODE_RECIPE, **self.changes)
@@ -152,3 +160,15 @@ class Trainer:
         gc.freeze()  # Millions of rows and views live to the end, and need not be scanned.
         task.save(path, loop.run(task, path.with_suffix(".state"), earlier))
         return path
+
+
+def keep_halfway(path: Path, before: Mapping[str, Tensor]) -> None:
+    """The IDS weights at `path` become the second network, and their mean with `before` the first.
+
+    That mean has most of what they learnt, and is still as sure of clean glyphs as it was.
+    """
+    checkpoint = IdsCheckpoint.load(path)
+    checkpoint.save(path.with_stem("ids2"))
+    after = checkpoint.network.state_dict()
+    checkpoint.network.load_state_dict({name: (before[name] + after[name]) / 2 for name in after})
+    checkpoint.save(path)

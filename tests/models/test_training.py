@@ -132,6 +132,20 @@ def test_a_run_saved_with_fewer_rows_of_losses_resumes(trainer, rows):
     assert [stage["last_step"] for stage in header["stages"]] == [2, 3]
 
 
+def test_a_rough_run_leaves_a_second_network_and_a_first_that_is_halfway_to_it(trainer, gaiji):
+    (first := trainer("first", steps=2)).ids()
+    rough = replace(trainer("rough", first.output, steps=2, rate=0.05), rough=True)
+    for _ in range(2):  # The same command again finds the run finished.
+        rough.ids()
+        before, halfway, after = (
+            checkpoint.read(path, "ids")[0]["token_bias"]
+            for path in (*first.output.ids, *rough.output.ids)
+        )
+        assert not torch.allclose(before, after, atol=1e-3)
+        assert torch.allclose(halfway, (before + after) / 2)
+    assert "--from" in gaiji("train", "ids", "--rough", "-o", "out", code=2).err
+
+
 @pytest.mark.slow
 def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, tmp_path):
     first = trainer("first", steps=200)
@@ -148,6 +162,7 @@ def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, 
     replace(first, examples=128).calibration()
     (line,) = gaiji("predict", demo_file("龘"), "--weights", "first", "--json").json
     assert len(line["unicode"]) == 5
+    assert "sketch" in first.output.calibration(first.output.version())
 
     _, header = checkpoint.read(trainer("second", first.output, steps=5).ids(), "ids")
     assert [stage["images"] for stage in header["stages"]] == [3200, 80]

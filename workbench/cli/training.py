@@ -41,6 +41,11 @@ _POSITIVE = click.IntRange(1)
     show_default=True,
     help="Of a new model. With --from, 'wide' widens those weights.",
 )
+@click.option(
+    "--rough",
+    is_flag=True,
+    help="With --from, teach the IDS model mostly handwriting and scans, by default for 2400 steps.",
+)
 @click.option("--steps", type=_POSITIVE, help="Batches to learn from. [default: 8800 and 7600]")
 @click.option("--batch", type=click.IntRange(4), help="Images in a step. [default: 128 and 192]")
 @click.option(
@@ -68,6 +73,7 @@ def train(
     output: Path,
     start: Path | None,
     architecture: str,
+    rough: bool,
     sample: int | None,
     threads: int,
     device: str,
@@ -86,6 +92,8 @@ def train(
     """
     if start and output.exists() and output.samefile(start):
         raise click.UsageError("--from is never modified; write to another folder")
+    if rough and not start:
+        raise click.UsageError("--rough goes on from other weights; name them with --from")
     import torch
 
     from crosscheck.dictionary.locate import find_dictionary
@@ -107,6 +115,7 @@ def train(
         sample,
         device,
         wide=architecture == "wide",
+        rough=rough,
     )
     for part in (part for part in _PARTS if part in (parts or _PARTS[:3])):
         warn(f"wrote {getattr(trainer, part)()}")
