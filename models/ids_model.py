@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import exp, log
 
 import torch
 from PIL import Image
-from torch import Tensor
 
 from crosscheck import Dictionary
 from crosscheck.ids.notation import Node, parse
@@ -84,20 +83,20 @@ class IdsModel:
         The structures are the image's alone. Paths that hold nearly all of the probability are what
         a search would find, so none is made.
         """
-        looks = [self._look(network, inks) for network in self._first]
-        clear = {n: chars for n, chars in enumerate(offered) if _is_clear(chars)}
-        found = dict(self._settled(looks, clear))
-        for group in in_groups([n for n in range(len(inks)) if n not in found]):
-            found |= self._search(looks, {n: offered[n] for n in group}, _BEAM)
-        unsure = [n for n, (beam, _) in found.items() if _mass(beam[:1]) < _SURE]
-        for group in in_groups(unsure):
-            again = list(self._look_again([inks[n] for n in group]))
-            second = self._search(again, dict(enumerate(offered[n] for n in group)), _WIDE_BEAM)
-            found |= {group[place]: both for place, both in second.items()}
-        short = [n for n in found.keys() - unsure - clear.keys() if self._is_short(found[n][0])]
-        for group in in_groups(short):
-            wider = self._search(looks, dict.fromkeys(group, ()), _WIDE_BEAM)
-            found |= {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
+        found, left = dict[int, Found](), []
+        for group in in_groups(range(len(inks))):
+            looks = [self._look(network, [inks[n] for n in group]) for network in self._first]
+            settled = dict(self._settled(looks, [offered[n] for n in group]))
+            found |= {group[place]: both for place, both in settled.items()}
+            places = [place for place in range(len(group)) if place not in settled]
+            rows = torch.tensor(places, dtype=torch.long, device=self._device)
+            left.append([state.select(rows) for _, state in looks])
+        # A search takes nearly as long for a few glyphs as for many, so the rest are gathered.
+        if rest := [n for n in range(len(inks)) if n not in found]:
+            states = (DecoderState.joined(each, torch.cat) for each in zip(*left, strict=True))
+            looks = list(zip(self._first, states, strict=True))
+            searched = self._searched(looks, [inks[n] for n in rest], [offered[n] for n in rest])
+            found |= zip(rest, searched, strict=True)
         return [found[n] for n in range(len(inks))]
 
     @torch.inference_mode()
@@ -135,15 +134,38 @@ class IdsModel:
         return found
 
     def _settled(
-        self, looks: Sequence[Look], offered: Mapping[int, Chars]
+        self, looks: Sequence[Look], offered: Sequence[Chars]
     ) -> Iterator[tuple[int, Found]]:
-        scorings = {n: self._scoring(chars[0], _NEGLIGIBLE) for n, chars in offered.items()}
-        self._walk(looks, list(scorings.items()))
-        for n, (first, *others) in offered.items():
-            paths = [path for path in scorings[n].found if path.log_probability >= log(_NEGLIGIBLE)]
+        clear = [n for n, chars in enumerate(offered) if _is_clear(chars)]
+        scorings = [(n, self._scoring(offered[n][0], _NEGLIGIBLE)) for n in clear]
+        self._walk(looks, scorings)
+        for n, scoring in scorings:
+            first, *others = offered[n]
+            paths = [path for path in scoring.found if path.log_probability >= log(_NEGLIGIBLE)]
             if sum(exp(path.log_probability) for path in paths) >= _CLEAR_MASS:
                 structures = tuple(self._policy.apply(paths)[:_CANDIDATES])
                 yield n, (structures, (_with_mass(first, paths), *others))
+
+    def _searched(
+        self, looks: Sequence[Look], inks: Sequence[Image.Image], offered: Sequence[Chars]
+    ) -> list[Found]:
+        found: dict[int, Found] = {}
+        for group in in_groups(range(len(inks))):
+            found |= self._search(looks, {n: offered[n] for n in group}, _BEAM)
+        unsure = [n for n, (beam, _) in found.items() if _mass(beam[:1]) < _SURE]
+        short = [
+            n
+            for n, (beam, _) in found.items()
+            if n not in unsure and self._is_short(beam) and not _is_clear(offered[n])
+        ]
+        for group in in_groups(short):
+            wider = self._search(looks, dict.fromkeys(group, ()), _WIDE_BEAM)
+            found |= {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
+        for group in in_groups(unsure):
+            again = list(self._look_again([inks[n] for n in group]))
+            second = self._search(again, dict(enumerate(offered[n] for n in group)), _WIDE_BEAM)
+            found |= {group[place]: both for place, both in second.items()}
+        return list(found.values())
 
     def _search(
         self, looks: Sequence[Look], offered: Mapping[int, Chars], width: int
@@ -173,18 +195,15 @@ class IdsModel:
             walk(looks, self._vocabulary, walkers)
 
     def _look(self, network: IdsNetwork, inks: Sequence[Image.Image]) -> Look:
-        groups = (stack(group, network.architecture, self._device) for group in in_groups(inks))
-        return network, DecoderState.joined(self._encoded(network, groups), torch.cat)
+        with fast_precision(self._device):
+            return network, network.encode(stack(inks, network.architecture, self._device))
 
     def _look_again(self, inks: Sequence[Image.Image]) -> Iterator[Look]:
         for turn, network in enumerate(self._networks):
             moved = positions(stack(inks, network.architecture, self._device), network.architecture)
-            share = moved[turn % len(moved) :: len(self._networks)]
-            yield network, DecoderState.joined(self._encoded(network, share), torch.stack)
-
-    def _encoded(self, network: IdsNetwork, batches: Iterable[Tensor]) -> list[DecoderState]:
-        with fast_precision(self._device):
-            return list(map(network.encode, batches))
+            with fast_precision(self._device):
+                states = list(map(network.encode, moved[turn % len(moved) :: len(self._networks)]))
+            yield network, DecoderState.joined(states, torch.stack)
 
     def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
         return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)

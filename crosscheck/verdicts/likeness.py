@@ -18,12 +18,12 @@ from crosscheck.verdicts.reading import Reading
 LEAST_COSINE = 0.35
 """Glyphs that lie further apart are not compared."""
 WEIGHTS = {
-    "bias": -1.4,
-    "cosine": 9.23,
-    "score": -9.24,
-    "shared": 4.25,
-    "clash": -2.93,
-    "parts": 3.51,
+    "bias": -0.4,
+    "cosine": 9.49,
+    "score": -11.22,
+    "shared": 4.43,
+    "clash": -2.29,
+    "parts": 1.73,
 }
 """Of a logistic regression, which ``python -m tests.benchmarks.likeness`` fits to glyphs from fonts."""
 
