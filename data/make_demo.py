@@ -51,8 +51,8 @@ UNENCODED = {
     0xFFF44: "⿱厚心",
     0xFA7C1: "⿱匆几",
 }
-ALWAYS = "辶广囗土士王玉壬吉未末鳥烏干千"
-"""Enclosures and look-alikes that the tests draw from the font, whatever the weights suggest."""
+ALWAYS = "辶广囗土士王玉壬吉未末鳥烏干千葛\U000e0100葛\U000e0101"
+"""Enclosures, look-alikes and sequences that the tests draw from the font, whatever the weights suggest."""
 NOT_HAN = ("ㄍㄨㄢˇ", "㊣", "ゑ")
 # The book's entries: a headword, a model-written sentence, and its glyph's file, shape and alt.
 # A shape that is among the loose images is that image at another size. The others are drawn anew.

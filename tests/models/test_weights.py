@@ -154,7 +154,7 @@ def test_an_unsure_glyph_is_read_again_and_its_neighbours_are_not(embedded, monk
 def test_a_close_call_is_read_again_and_its_neighbours_are_not(monkeypatch):
     clear = [crop_ink(Image.open(demo_file(char))) for char in "䴉龘"]
     inks, model = (
-        [clear[0], clear[1].resize((7, 7)), clear[1]],
+        [clear[0], clear[1].resize((4, 4)), clear[1]],
         UnicodeModel(WeightsFolder().unicode),
     )
     twice = model.read(inks)
