@@ -39,11 +39,18 @@ def offered(**scores):
     return tuple(CharCandidate(*pair) for pair in scores.items())
 
 
-def test_a_characters_paths_hold_what_the_beam_finds_for_it(model):
+def test_a_hopeless_character_is_left_with_under_a_millionth(model):
+    ((_, chars),) = model.read_beside([ink("䴉")], [offered(䴉=0.8, 鷗=0.79, 明=0.7)])
+    right, *wrong = (char.log_mass for char in chars)
+    assert right > -0.1 > math.log(1e-6) > max(wrong)
+
+
+def test_a_characters_paths_hold_what_the_beam_finds_for_it(model, monkeypatch):
+    monkeypatch.setattr(ids_model, "_HOPELESS", 1e-30)
     ((structures, chars),) = model.read_beside([ink("䴉")], [offered(䴉=0.8, 鷗=0.79, 明=0.7)])
     right, near, far = (char.log_mass for char in chars)
     assert math.exp(right) == pytest.approx(math.exp(structures[0].canonical_log_mass), abs=0.02)
-    assert right > -0.1 > -5 > max(near, far)
+    assert right > -0.1 > -5 > near > far
 
 
 def test_what_is_offered_does_not_change_the_structures(model):
