@@ -53,6 +53,7 @@ class EightBitRows:
 def _cached(encoder: ResidualEncoder | None) -> onnxruntime.InferenceSession:
     """For an encoder, or else for a product. Graphs are kept, as importing onnx can take a second."""
     digest = hashlib.sha256((files("models.networks") / "quantising.py").read_bytes())
+    digest.update(bytes([LARGEST_WEIGHT]))
     for tensor in encoder.state_dict().values() if encoder else ():
         digest.update(tensor.numpy().tobytes())
     cache = cache_folder() / f"{'encoder' if encoder else 'product'}-{digest.hexdigest()[:16]}"
