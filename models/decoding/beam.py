@@ -7,8 +7,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from models.decoding.vocabulary import Vocabulary
-from models.decoding.walk import Hypothesis, Numbers
+from models.decoding.vocabulary import Numbers, Vocabulary
+from models.decoding.walk import Hypothesis
 
 
 class Beam:

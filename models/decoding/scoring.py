@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from crosscheck import Dictionary
 from crosscheck.dictionary.rows import Row, parse_row
 from models.decoding.targets import accepted
-from models.decoding.vocabulary import Vocabulary
-from models.decoding.walk import Hypothesis, Numbers
+from models.decoding.vocabulary import Numbers, Vocabulary
+from models.decoding.walk import Hypothesis
 
 _MOST_PATHS = 8
 

@@ -8,10 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from models.decoding.vocabulary import BOS, PAD, SPECIALS, Vocabulary
+from models.decoding.vocabulary import BOS, PAD, SPECIALS, Numbers, Vocabulary
 from models.networks.ids_network import DecoderState, IdsNetwork
 
-Tokens = tuple[int, ...]
 _TRIED = 40
 """Components that are proposed for a place, each of which is then scored in the whole IDS."""
 _WIDTH, _LONGEST = 10, 5
@@ -24,10 +23,10 @@ class Swapper:
     def __init__(self, network: IdsNetwork, state: DecoderState, vocabulary: Vocabulary) -> None:
         self._network, self._state, self._vocabulary = network, state, vocabulary
 
-    def proposals(self, before: Tokens) -> list[Tokens]:
+    def proposals(self, before: Numbers) -> list[Numbers]:
         arities = self._vocabulary.arities
-        found: list[tuple[float, Tokens]] = []
-        beam: list[tuple[float, Tokens, int]] = [(0.0, (), 1)]
+        found: list[tuple[float, Numbers]] = []
+        beam: list[tuple[float, Numbers, int]] = [(0.0, (), 1)]
         while beam:
             steps = self._log_probabilities([before + part for _, part, _ in beam])[:, -1]
             steps[:, : len(SPECIALS)] = -torch.inf
@@ -50,7 +49,7 @@ class Swapper:
         compounds = [part for part in parts if part[1:]]
         return [part for part in parts if not part[1:]] + compounds[: _TRIED // 2]
 
-    def scores(self, sequences: Sequence[Tokens]) -> list[float]:
+    def scores(self, sequences: Sequence[Numbers]) -> list[float]:
         """The log-probability of each whole sequence."""
         longest = max(map(len, sequences))
         padded = [tokens + (PAD,) * (longest - len(tokens)) for tokens in sequences]
@@ -59,7 +58,7 @@ class Swapper:
         gains = steps.gather(2, tokens[..., None])[..., 0]
         return list(gains.where(tokens != PAD, 0).sum(1).tolist())
 
-    def _log_probabilities(self, sequences: Sequence[Tokens]) -> Tensor:
+    def _log_probabilities(self, sequences: Sequence[Numbers]) -> Tensor:
         device = self._state.memory[0][0].device
         tokens = torch.tensor([(BOS, *sequence) for sequence in sequences], device=device)
         logits, _ = self._network.decode(tokens, self._state)  # The one image's keys are broadcast.

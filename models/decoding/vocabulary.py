@@ -12,7 +12,9 @@ from torch import Tensor
 from crosscheck.ids.notation import arity
 
 SPECIALS = ("<PAD>", "<BOS>", "<EOS>")
-PAD, BOS, EOS = range(3)
+PAD, BOS = range(2)
+Numbers = tuple[int, ...]
+"""Tokens, by their places in a vocabulary."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Vocabulary:
     def arities(self) -> Tensor:
         return torch.tensor([arity(token) for token in self.tokens])
 
-    def encode(self, tokens: Sequence[str]) -> tuple[int, ...]:
+    def encode(self, tokens: Sequence[str]) -> Numbers:
         return tuple(self.numbers[token] for token in tokens)
 
     def decode(self, numbers: Sequence[int]) -> tuple[str, ...]:

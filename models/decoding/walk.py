@@ -11,11 +11,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.decoding.vocabulary import BOS, Vocabulary
+from models.decoding.vocabulary import BOS, Numbers, Vocabulary
 from models.networks.ids_network import DecoderState, IdsNetwork, Seating
 
 Look = tuple[IdsNetwork, DecoderState]
-Numbers = tuple[int, ...]
 _Row = tuple[int, Numbers]
 """An image, and a prefix that is decoded for it."""
 
@@ -83,9 +82,8 @@ def _seat(
         seats.append(places[n] * beams + taken[n])
         taken[n] += 1
     spare = -len(rows) % (8 if len(rows) < 64 else 32)
-    return Seating(torch.tensor(seats + seats[:1] * spare, device=device), beams), rows + rows[
-        :1
-    ] * spare
+    seats += seats[:1] * spare
+    return Seating(torch.tensor(seats, device=device), beams), rows + rows[:1] * spare
 
 
 def _average(logits: Sequence[Tensor], allowed: Tensor) -> Tensor:
