@@ -11,10 +11,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional as F
 
 from crosscheck.dictionary.rows import Row
 from crosscheck.dictionary.rows import Sequence as Spelling
-from crosscheck.ids.notation import Node
+from crosscheck.ids.notation import ARITY, Node
 from models.checkpoint import IdsCheckpoint, Stage
 from models.decoding.targets import Tokens, accepted
 from models.decoding.vocabulary import Vocabulary
@@ -25,7 +26,7 @@ from models.training.data.bank import Bank
 from models.training.data.compose import Composer
 from models.training.data.pen import ink
 from models.training.data.repertoire import is_held_out
-from models.training.data.skeletons import Skeletons
+from models.training.data.skeletons import Rivals, Skeletons
 from models.training.marginal import Answers, marginal_loss
 from models.training.recipe import Recipe
 
@@ -35,9 +36,13 @@ _WEAR = (1.3, 0.75, 0.85)
 """Of real, composed and written glyphs. A real one that is known by heart teaches nothing when clean."""
 _HOPELESS = 5.0
 """Losses past this count for less: they come from glyphs that are illegible or wrongly cut."""
-_SWAPPED, _ALTERED = 0.85, 0.3
-"""In handwriting, the share of components that are given a new neighbour, and the share of glyphs
-in which some component has one stroke more or less."""
+_COMMON, _SWAPPED = 0.25, 0.85
+"""In handwriting, the share of glyphs that start as a common character, which the model is likeliest
+to recall instead of reading, and the share of components that are given a new neighbour."""
+_ALTERED = (0.45, 0.2, 0.35)
+"""The shares of written glyphs that are left so, that have a component with one stroke more or less,
+and that have a component replaced by one that the model confuses with it."""
+_CONFUSED = 5
 _REAL, _COMPOSED, _WRITTEN = range(3)
 
 
@@ -81,6 +86,8 @@ class IdsTask:
             if (writable := [t for t in targets.get(char, ()) if self._can_write(t)])
         }
         self.chars = list(self.targets)
+        self._numbers = {char: number for number, char in enumerate(self.chars)}
+        self._confused = confused_components(network, vocabulary)
         # Characters that many typefaces have are the only source of most styles.
         variety = [len(bank.views[char]) ** 0.5 for char in self.chars]
         lending = self.composer.chances(self.chars)
@@ -141,12 +148,17 @@ class IdsTask:
         if not (skeletons := self.skeletons):
             return
         is_token = self.vocabulary.numbers.__contains__
+        alterations: list[Rivals] = [{}, skeletons.twins, self._confused]
         for number in self._pick(_WRITTEN, tries, random):
             tree = Node(char := self.chars[number])
-            if self.composer.is_component(char) and random.random() < _SWAPPED:
+            if random.random() < _COMMON:
+                tree = skeletons.any_common(random)
+                if (number := self._numbers.get(tree.head, -1)) < 0:
+                    continue
+            elif self.composer.is_component(char) and random.random() < _SWAPPED:
                 tree = skeletons.swap(tree, random)
-            if random.random() < _ALTERED:
-                tree = skeletons.alter(tree, random) or tree
+            if rivals := alterations[random.choice(len(alterations), p=_ALTERED)]:
+                tree = skeletons.alter(tree, rivals, random) or tree
             if tree.children:
                 sequences = accepted(Row("", (Spelling(tree),)), self.rows, is_token)
                 if self.composer.spells_held_out(sequences):
@@ -160,3 +172,16 @@ class IdsTask:
 
     def save(self, path: Path, stages: list[Stage]) -> None:
         IdsCheckpoint(self.network, self.vocabulary, stages).save(path)
+
+
+def confused_components(network: IdsNetwork, vocabulary: Vocabulary) -> Rivals:
+    """The head is tied, so components that the model takes for each other have like embeddings."""
+    components = [Node(t) for t in vocabulary.tokens if len(t) == 1 and t not in ARITY]
+    rows = [vocabulary.numbers[node.head] for node in components]
+    embeddings = network.token_embedding.detach()[rows]
+    directions = F.normalize(embeddings - embeddings.mean(0))
+    likeness = (directions @ directions.T).fill_diagonal_(-1)
+    nearest = likeness.topk(min(_CONFUSED, len(rows) - 1)).indices.tolist()
+    return {
+        node: [components[n] for n in near] for node, near in zip(components, nearest, strict=True)
+    }

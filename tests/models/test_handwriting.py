@@ -17,7 +17,7 @@ from models.networks.architecture import COMPACT
 from models.training.data import augment
 from models.training.data.pen import ink
 from models.training.data.skeletons import MEDIANS, Skeleton, Skeletons, read_medians
-from models.training.ids_task import IdsTask
+from models.training.ids_task import IdsTask, confused_components
 from models.training.recipe import Recipe
 
 
@@ -77,8 +77,23 @@ def test_strokes_that_do_not_look_like_their_component_teach_nothing(random):
 
 def test_a_change_of_one_stroke_is_in_the_label(random):
     known = skeletons()
-    assert {str(known.alter(Node("仁"), random)) for _ in range(20)} - {"None"} == {"⿰亻三"}
-    assert known.alter(Node("什"), random) is None
+    assert {str(known.alter(Node("仁"), known.twins, random)) for _ in range(20)} == {"⿰亻三"}
+    assert known.alter(Node("什"), known.twins, random) is None
+
+
+def test_a_component_that_has_a_rival_is_also_altered_inside(random):
+    rivals = {Node("仁"): [Node("什")], Node("二"): [Node("三")]}
+    found = {str(skeletons().alter(Node("仁"), rivals, random)) for _ in range(20)}
+    assert found == {"什", "⿰亻三"}
+
+
+def test_components_are_confused_with_those_nearest_in_the_tied_head(monkeypatch):
+    monkeypatch.setattr("models.training.ids_task._CONFUSED", 1)
+    vocabulary = Vocabulary((*SPECIALS, *"⿰日木目禾"), (0,) * 8)
+    embeddings = torch.tensor([[1, 0]] * 5 + [[0, 1], [1, 0.2], [0.2, 1]])
+    found = confused_components(SimpleNamespace(token_embedding=embeddings), vocabulary)
+    pairs = {node.head + rival.head for node, (rival,) in found.items()}
+    assert pairs == {"日目", "目日", "木禾", "禾木"}
 
 
 def test_every_hand_keeps_the_strokes_apart_and_fills_the_box(random):
@@ -94,7 +109,7 @@ def test_written_examples_show_their_labels_and_never_a_held_out_character(rando
     monkeypatch.setattr("models.training.ids_task.ink", lambda s, *_: len(s.lengths))
     tokens = (*SPECIALS, *"⿰亻二三十")
     bank = SimpleNamespace(views={char: [(0, 0)] for char in ROWS}, size=64, box=60)
-    network = SimpleNamespace(architecture=COMPACT)
+    network = SimpleNamespace(architecture=COMPACT, token_embedding=torch.eye(8))
     task = IdsTask(network, Vocabulary(tokens, (0,) * 8), bank, ROWS, Recipe(1), skeletons())
     made = {"".join(e.sequences[0]): e.image for e in task._written(1000, random)}
     counts = {"⿰": 0, "亻": 2, "二": 2, "三": 3, "十": 2}

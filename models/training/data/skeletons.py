@@ -21,6 +21,8 @@ from crosscheck.ids.notation import ARITY, Node
 
 T = TypeVar("T")
 Points = NDArray[np.float64]
+Rivals = Mapping[Node, Sequence[Node]]
+"""For a component, those that could be taken for it."""
 
 MEDIANS = "hanzi-writer-data"
 _IN_LINE, _AROUND = frozenset("⿰⿱⿲⿳"), frozenset("⿴⿵⿶⿷⿸⿹⿺")
@@ -32,6 +34,8 @@ _LEAST_PITCH = 0.06
 """The share of the square that each of several parallel strokes needs."""
 _MOST_STRETCH, _WORST_FIT = 1.5, 1.8
 _DEEPEST = 5
+_DEEPER = 0.5
+"""The chance that a component is altered inside, rather than replaced whole."""
 
 
 class Skeleton(NamedTuple):
@@ -129,9 +133,12 @@ class Skeletons:
         spelling = next(self._spellings(tree), None)
         return self._arrange(spelling, random, depth) if spelling else None
 
+    def any_common(self, random: np.random.Generator) -> Node:
+        return Node(_any(self._common, random))
+
     def any_simple(self, random: np.random.Generator) -> Skeleton:
         """The simplest of several common characters."""
-        some = (self._alone[Node(_any(self._common, random))] for _ in range(12))
+        some = (self._alone[self.any_common(random)] for _ in range(12))
         return min(some, key=lambda skeleton: len(skeleton.lengths))
 
     def swap(self, part: Node, random: np.random.Generator) -> Node:
@@ -144,15 +151,16 @@ class Skeletons:
         side = 1 if operator in _AROUND else uses.index(min(uses))
         return _with_child(tree, side, part)
 
-    def alter(self, tree: Node, random: np.random.Generator, depth: int = 3) -> Node | None:
-        """The tree with one of its components, at any depth, changed by one stroke."""
-        if tree in self.twins and random.random() < 0.75:
-            return _any(self.twins[tree], random)
+    def alter(
+        self, tree: Node, rivals: Rivals, random: np.random.Generator, depth: int = 3
+    ) -> Node | None:
+        """The tree with one of its components, at any depth, replaced by a rival of that one."""
         spelling = tree if tree.children else next(self._spellings(tree), None)
-        for side in random.permutation(len(spelling.children)) if spelling and depth else ():
-            if spelling and (changed := self.alter(spelling.children[side], random, depth - 1)):
-                return _with_child(spelling, side, changed)
-        return None
+        if spelling and depth and (tree not in rivals or random.random() < _DEEPER):
+            for side in random.permutation(len(spelling.children)):
+                if changed := self.alter(spelling.children[side], rivals, random, depth - 1):
+                    return _with_child(spelling, side, changed)
+        return _any(rivals[tree], random) if tree in rivals else None
 
     def _arrange(self, tree: Node, random: np.random.Generator, depth: int) -> Skeleton | None:
         if depth > _DEEPEST:
