@@ -35,6 +35,7 @@ _HOPELESS = 1e-6
 _SURE = 0.6
 """A glyph whose first candidate has less is read again in five positions, shared among the networks."""
 _LONGEST_REST = 48
+_CONFIRMED_TOGETHER = 96
 _CLEAR_SCORE, _CLEAR_MARGIN, _CLEAR_MASS = 0.9, 0.1, 0.9
 """With this cosine, lead and share of the decoder's probability, a character needs no beam search."""
 
@@ -45,7 +46,8 @@ Found = tuple[tuple[IdsCandidate, ...], Chars]
 class IdsModel:
     """Unless `exhaustive`, it spends work only on glyphs that need it.
 
-    A list that is settled is left short, and the networks after the first read only what it is unsure of.
+    The first network confirms what is clear, the largest searches for the rest, and they all read
+    what that one is unsure of. A list that is settled is left short.
     """
 
     def __init__(
@@ -65,9 +67,9 @@ class IdsModel:
                 )
             )
         self._networks = [checkpoint.network for checkpoint in checkpoints]
+        self._largest = max(self._networks, key=lambda network: network.size)
         for network in self._networks:
             freeze(network, self._device)
-        self._first = self._networks if exhaustive else self._networks[:1]
         counts = dict(zip(self._vocabulary.tokens, self._vocabulary.counts, strict=True))
         self._policy = OutputPolicy(dictionary, counts)
         longest = min(network.architecture.max_length for network in self._networks)
@@ -83,20 +85,15 @@ class IdsModel:
         The structures are the image's alone. Paths that hold nearly all of the probability are what
         a search would find, so none is made.
         """
-        found, left = dict[int, Found](), []
-        for group in in_groups(range(len(inks))):
-            looks = [self._look(network, [inks[n] for n in group]) for network in self._first]
-            settled = dict(self._settled(looks, [offered[n] for n in group]))
-            found |= {group[place]: both for place, both in settled.items()}
-            places = [place for place in range(len(group)) if place not in settled]
-            rows = torch.tensor(places, dtype=torch.long, device=self._device)
-            left.append([state.select(rows) for _, state in looks])
-        # A search takes nearly as long for a few glyphs as for many, so the rest are gathered.
-        if rest := [n for n in range(len(inks)) if n not in found]:
-            states = (DecoderState.joined(each, torch.cat) for each in zip(*left, strict=True))
-            looks = list(zip(self._first, states, strict=True))
-            searched = self._searched(looks, [inks[n] for n in rest], [offered[n] for n in rest])
-            found |= zip(rest, searched, strict=True)
+        found: dict[int, Found] = {}
+        # A step of decoding takes nearly as long for a few glyphs as for many, so they are gathered.
+        clear = [n for n, chars in enumerate(offered) if _is_clear(chars)]
+        for group in in_groups(clear, _CONFIRMED_TOGETHER):
+            settled = self._settled([inks[n] for n in group], [offered[n] for n in group])
+            found |= {group[place]: both for place, both in settled}
+        for group in in_groups([n for n in range(len(inks)) if n not in found]):
+            searched = self._searched([inks[n] for n in group], [offered[n] for n in group])
+            found |= zip(group, searched, strict=True)
         return [found[n] for n in range(len(inks))]
 
     @torch.inference_mode()
@@ -104,7 +101,7 @@ class IdsModel:
         self, ink: Image.Image, tree: Node, place: int, rivals: Sequence[Node] = ()
     ) -> list[Node]:
         """For the node that is `place` in writing order, best first. `rivals` are ranked with them."""
-        network, names = self._networks[0], self._vocabulary.tokens
+        network, names = self._largest, self._vocabulary.tokens
         head, _, tail = tree.split(place)
         before, after = self._encode(head), self._encode(tail)
         if before is None or after is None or len(before + after) > _LONGEST_REST:
@@ -134,11 +131,10 @@ class IdsModel:
         return found
 
     def _settled(
-        self, looks: Sequence[Look], offered: Sequence[Chars]
+        self, inks: Sequence[Image.Image], offered: Sequence[Chars]
     ) -> Iterator[tuple[int, Found]]:
-        clear = [n for n, chars in enumerate(offered) if _is_clear(chars)]
-        scorings = [(n, self._scoring(offered[n][0], _NEGLIGIBLE)) for n in clear]
-        self._walk(looks, scorings)
+        scorings = list(enumerate(self._scoring(chars[0], _NEGLIGIBLE) for chars in offered))
+        self._walk([self._look(self._networks[0], inks)], scorings)
         for n, scoring in scorings:
             first, *others = offered[n]
             paths = [path for path in scoring.found if path.log_probability >= log(_NEGLIGIBLE)]
@@ -146,25 +142,22 @@ class IdsModel:
                 structures = tuple(self._policy.apply(paths)[:_CANDIDATES])
                 yield n, (structures, (_with_mass(first, paths), *others))
 
-    def _searched(
-        self, looks: Sequence[Look], inks: Sequence[Image.Image], offered: Sequence[Chars]
-    ) -> list[Found]:
-        found: dict[int, Found] = {}
-        for group in in_groups(range(len(inks))):
-            found |= self._search(looks, {n: offered[n] for n in group}, _BEAM)
+    def _searched(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> list[Found]:
+        networks = self._networks if self._exhaustive else [self._largest]
+        looks = [self._look(network, inks) for network in networks]
+        found = self._search(looks, dict(enumerate(offered)), _BEAM)
         unsure = [n for n, (beam, _) in found.items() if _mass(beam[:1]) < _SURE]
         short = [
             n
             for n, (beam, _) in found.items()
             if n not in unsure and self._is_short(beam) and not _is_clear(offered[n])
         ]
-        for group in in_groups(short):
-            wider = self._search(looks, dict.fromkeys(group, ()), _WIDE_BEAM)
-            found |= {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
-        for group in in_groups(unsure):
-            again = list(self._look_again([inks[n] for n in group]))
-            second = self._search(again, dict(enumerate(offered[n] for n in group)), _WIDE_BEAM)
-            found |= {group[place]: both for place, both in second.items()}
+        wider = self._search(looks, dict.fromkeys(short, ()), _WIDE_BEAM)
+        found |= {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
+        if unsure:
+            again = list(self._look_again([inks[n] for n in unsure]))
+            second = self._search(again, dict(enumerate(offered[n] for n in unsure)), _WIDE_BEAM)
+            found |= {unsure[place]: both for place, both in second.items()}
         return list(found.values())
 
     def _search(
@@ -195,8 +188,9 @@ class IdsModel:
             walk(looks, self._vocabulary, walkers)
 
     def _look(self, network: IdsNetwork, inks: Sequence[Image.Image]) -> Look:
+        pixels = (stack(group, network.architecture, self._device) for group in in_groups(inks))
         with fast_precision(self._device):
-            return network, network.encode(stack(inks, network.architecture, self._device))
+            return network, DecoderState.joined(list(map(network.encode, pixels)), torch.cat)
 
     def _look_again(self, inks: Sequence[Image.Image]) -> Iterator[Look]:
         for turn, network in enumerate(self._networks):

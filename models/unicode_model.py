@@ -41,14 +41,14 @@ class UnicodeModel:
         self._network = checkpoint.network
         freeze(self._network, self._device)
         han = torch.tensor([is_unified(label) for label in checkpoint.labels])
-        self._tables = [
+        self._han, self._signs = (
             _Table(
                 list(compress(checkpoint.labels, rows.tolist())),
                 checkpoint.prototypes[rows],
                 self._device,
             )
             for rows in (han, ~han)
-        ]
+        )
 
     def read(self, inks: Sequence[Image.Image], count: int = 5) -> list[UnicodeResult]:
         return self.read_with_vectors(inks, count)[0]
@@ -73,7 +73,7 @@ class UnicodeModel:
         return F.normalize(each.sum(0))
 
     def _nearest(self, vectors: Tensor, count: int) -> list[UnicodeResult]:
-        han, signs = (table.nearest(vectors, count) for table in self._tables)
+        han, signs = self._han.nearest(vectors, count), self._signs.nearest(vectors, 1)
         firsts = (
             replace(best[0], char=best[0].char.translate(_FULL_SIZE)) if best else None
             for best in signs
@@ -113,8 +113,8 @@ class _Table:
         blocks = peaks.T.float().topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
         within = torch.arange(_BLOCK, device=blocks.device)
         numbers = (blocks[..., None] * _BLOCK + within).flatten(1)
-        near = F.normalize(self._blocks[blocks].flatten(1, 2).float(), dim=2)
-        exact = (near @ vectors[..., None])[..., 0]
+        near = self._blocks[blocks].flatten(1, 2).float()
+        exact = (vectors[:, None] @ near.mT)[:, 0] / torch.linalg.vector_norm(near, dim=2)
         scores, places = exact.where(numbers < len(self._labels), -1).topk(
             min(count, len(self._labels))
         )

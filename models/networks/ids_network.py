@@ -128,6 +128,10 @@ class IdsNetwork(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.token_bias = nn.Parameter(torch.zeros(vocabulary_size))
 
+    @property
+    def size(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters())
+
     def encode(self, pixels: Tensor) -> DecoderState:
         """Read images of (N, 1, size, size) in [-1, 1]."""
         cells = self.projection(self.encoder(pixels)).permute(0, 2, 3, 1)

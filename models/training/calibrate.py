@@ -9,6 +9,7 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
 import numpy as np
 import torch
@@ -28,6 +29,8 @@ from models.sketch_model import SketchModel
 from models.training.data.augment import Look, augment, restyle
 from models.training.data.bank import Bank
 from models.training.data.repertoire import is_for_evaluation, is_held_out
+from models.training.distributed import forked
+from models.training.recipe import Recipe
 from models.unicode_model import UnicodeModel
 
 log = logging.getLogger(__name__)
@@ -54,20 +57,22 @@ def calibrate(
     banks: Sequence[Bank],
     dictionary: Dictionary,
     count: int,
-    seed: int,
+    recipe: Recipe,
     device: str,
 ) -> None:
     """Write the folder's ``calibration.json`` from `count` examples, drawn evenly from the banks.
 
-    Half are for clean collections, and half for rough ones.
+    Half are for clean collections, and half for rough ones. The recipe gives the seed, and the
+    number of processes, which does not change the result.
     """
     structure, unicode = IdsModel(folder, device, dictionary), UnicodeModel(folder.unicode, device)
     sketches = SketchModel(folder.sketch_file, dictionary)
-    random = np.random.default_rng(seed)
-    torch.manual_seed(seed)
+    parts = list(product((False, True), banks))
 
-    def examples(bank: Bank, is_rough: bool) -> Iterator[_Example]:
-        for labels, hidden, inks in _batches(bank, count // (2 * len(banks)), is_rough, random):
+    def examples(part: int) -> Iterator[_Example]:
+        (is_rough, bank), random = parts[part], np.random.default_rng([recipe.seed, part])
+        torch.manual_seed(random.integers(2**62))
+        for labels, hidden, inks in _batches(bank, count // len(parts), is_rough, random):
             results, vectors = unicode.read_with_vectors(inks, 6)
             nearest, signs = zip(*results, strict=True)
             offered = [
@@ -84,12 +89,14 @@ def calibrate(
             for reading, label, hide in zip(readings, labels, hidden, strict=True):
                 yield _example(reading, label, hide, dictionary)
 
+    forks = recipe.processes if recipe.processes > 1 and device == "cpu" else 0
+    lists = forked(lambda part: list(examples(part)), range(len(parts)), forks)
     weights, read = {FITTED_SHARE: _UNENCODED}, 0
     for prefix in ("", ROUGH):
-        made = [example for bank in banks for example in examples(bank, bool(prefix))]
+        made = [example for each in islice(lists, len(banks)) for example in each]
         weights |= {prefix + name: weight for name, weight in fit(made).items()}
         log.info("read %d of %d examples", read := read + len(made), count)
-    stored = {"models": folder.version(), "examples": read, "seed": seed, "weights": weights}
+    stored = {"models": folder.version(), "examples": read, "seed": recipe.seed, "weights": weights}
     with replacing(folder.calibration_file) as partial:
         partial.write_text(json.dumps(stored, indent=2) + "\n")
 

@@ -130,7 +130,7 @@ class Feed(Generic[T]):
 
 
 def forked(function: Callable[[int], T], numbers: range, processes: int) -> Iterator[T]:
-    """`map`, run a little ahead in forks of this process. Tensors come back in shared memory."""
+    """`map`, run a little ahead in that many forks, if any. Tensors come back in shared memory."""
     return iter(
         DataLoader(
             _Results(function),
@@ -138,7 +138,7 @@ def forked(function: Callable[[int], T], numbers: range, processes: int) -> Iter
             sampler=numbers,
             num_workers=processes,
             collate_fn=lambda result: result,
-            multiprocessing_context="fork",
+            multiprocessing_context="fork" if processes else None,
         )
     )
 

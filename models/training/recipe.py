@@ -45,6 +45,6 @@ class Recipe:
 
 
 IDS_RECIPE = Recipe(steps=8800)
-ROUGH_RECIPE = Recipe(steps=2400, rate=8e-4, small=0.04, scanned=0.45, paged=0.45, written=0.5)
+ROUGH_RECIPE = Recipe(steps=2400, rate=8e-4, small=0.08, scanned=0.38, paged=0.3, written=0.45)
 SIGN_RECIPE = Recipe(steps=5000, batch=64, rate=4e-3, small=0.17, scanned=0.28, paged=0.17)
 UNICODE_RECIPE = Recipe(steps=7600, batch=192, written=0.5)

@@ -6,14 +6,12 @@ import gc
 import logging
 import random
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from crosscheck import Dictionary
 from crosscheck.dictionary.rows import Row, parse_row
@@ -67,7 +65,8 @@ class Trainer:
         recipe = replace(ROUGH_RECIPE if self.rough else IDS_RECIPE, **self.changes)
         torch.manual_seed(recipe.seed)
         if isinstance(self.start, WeightsFolder):
-            start = IdsCheckpoint.load(self.start.ids[0])
+            kept = self.start.ids if self.rough else self.start.ids[:1]
+            start = max(map(IdsCheckpoint.load, kept), key=lambda each: each.network.size)
             if self.wide:
                 start.network = widen(start.network, IdsNetwork(WIDE, len(start.vocabulary)))
         else:
@@ -75,10 +74,9 @@ class Trainer:
             start = IdsCheckpoint(IdsNetwork(self.start, len(vocabulary)), vocabulary, [])
         bank = self._bank(fonts.TRAINING, start.network.architecture)
         task = IdsTask(start.network, start.vocabulary, bank, self._rows, recipe, self._skeletons)
-        before = deepcopy(start.network.state_dict())
         path = self._run(task, self.output.path / "ids.safetensors", start.stages)
-        if self.rough:
-            keep_halfway(path, before)
+        if self.rough and isinstance(self.start, WeightsFolder):
+            _make_second(path, IdsCheckpoint.load(self.start.ids[0]))
         return path
 
     def unicode(self) -> Path:
@@ -117,14 +115,14 @@ class Trainer:
 
     def calibration(self) -> Path:
         """The sketch network is made first, as it too belongs to one pair of models."""
-        output, seed = self.output, self.changes.get("seed", 0)
+        output, recipe = self.output, replace(IDS_RECIPE, **self.changes)
         # A typeface that the models never saw keeps them from looking surer than they are.
         banks = [self._bank(faces, COMPACT) for faces in (fonts.TRAINING, [fonts.CALIBRATION])]
         count = min(self.examples, self.sample or self.examples)
         tokens = IdsCheckpoint.load(output.ids[0]).vocabulary.tokens
-        sketches = train_sketches(UnicodeCheckpoint.load(output.unicode), tokens, self._rows, seed)
-        sketches.save(output.sketch_file)
-        calibrate(output, banks, self.dictionary, count, seed, self.device)
+        unicode = UnicodeCheckpoint.load(output.unicode)
+        train_sketches(unicode, tokens, self._rows, recipe.seed).save(output.sketch_file)
+        calibrate(output, banks, self.dictionary, count, recipe, self.device)
         return output.calibration_file
 
     @cached_property
@@ -162,13 +160,16 @@ class Trainer:
         return path
 
 
-def keep_halfway(path: Path, before: Mapping[str, Tensor]) -> None:
-    """The IDS weights at `path` become the second network, and their mean with `before` the first.
+def _make_second(path: Path, first: IdsCheckpoint) -> None:
+    """The IDS weights at `path` become the second network, and `first` takes their place.
 
-    That mean has most of what they learnt, and is still as sure of clean glyphs as it was.
+    If the two have one shape, the first will do the searching, so it moves halfway to the second.
+    That mean has most of what was learnt, and is still as sure of clean glyphs as it was.
     """
-    checkpoint = IdsCheckpoint.load(path)
-    checkpoint.save(path.with_stem("ids2"))
-    after = checkpoint.network.state_dict()
-    checkpoint.network.load_state_dict({name: (before[name] + after[name]) / 2 for name in after})
-    checkpoint.save(path)
+    second = IdsCheckpoint.load(path)
+    second.save(path.with_stem("ids2"))
+    if first.network.architecture == second.network.architecture:
+        before, after = first.network.state_dict(), second.network.state_dict()
+        first.network.load_state_dict({name: (before[name] + after[name]) / 2 for name in after})
+        first.stages = second.stages
+    first.save(path)

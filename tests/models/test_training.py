@@ -10,9 +10,10 @@ from PIL import Image
 from crosscheck.dictionary.rows import parse_row
 from crosscheck.ids.notation import parse
 from models import Runner, checkpoint
+from models.checkpoint import IdsCheckpoint
 from models.decoding.targets import accepted
 from models.folder import WeightsFolder
-from models.networks.architecture import CARD, Architecture
+from models.networks.architecture import CARD, COMPACT, WIDE, Architecture
 from models.training import ids_task, loop
 from models.training.data import fonts, repertoire
 from models.training.data.cutting import Template
@@ -146,6 +147,18 @@ def test_a_rough_run_leaves_a_second_network_and_a_first_that_is_halfway_to_it(t
     assert "--from" in gaiji("train", "ids", "--rough", "-o", "out", code=2).err
 
 
+def test_a_wide_rough_run_leaves_the_first_network_and_is_the_one_to_be_continued(trainer):
+    (first := trainer("first", COMPACT, steps=2)).ids()
+    (wide := replace(trainer("wide", first.output, steps=2), rough=True, wide=True)).ids()
+    (longer := replace(trainer("longer", wide.output, steps=3), rough=True)).ids()
+    before, kept, second = (
+        IdsCheckpoint.load(path) for path in (*first.output.ids, *longer.output.ids)
+    )
+    torch.testing.assert_close(kept.network.state_dict(), before.network.state_dict())
+    assert second.network.architecture == WIDE
+    assert [stage["last_step"] for stage in second.stages] == [2, 2, 3]
+
+
 @pytest.mark.slow
 def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, tmp_path):
     first = trainer("first", steps=200)
@@ -162,7 +175,10 @@ def test_trained_weights_learn_run_and_can_be_continued(trainer, losses, gaiji, 
     replace(first, examples=128).calibration()
     (line,) = gaiji("predict", demo_file("龘"), "--weights", "first", "--json").json
     assert len(line["unicode"]) == 5
-    assert "sketch" in first.output.calibration(first.output.version())
+    assert "sketch" in (fitted := first.output.calibration(first.output.version()))
+    if sys.platform == "linux":
+        replace(first, examples=128, changes={"processes": 2}).calibration()
+        assert first.output.calibration(first.output.version()) == pytest.approx(fitted, abs=0.01)
 
     _, header = checkpoint.read(trainer("second", first.output, steps=5).ids(), "ids")
     assert [stage["images"] for stage in header["stages"]] == [3200, 80]

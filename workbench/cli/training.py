@@ -62,7 +62,7 @@ _POSITIVE = click.IntRange(1)
 @click.option(
     "--processes",
     type=_POSITIVE,
-    help="Each adds a batch to every step. For Linux. [default: 1]",
+    help="Each adds a batch to every step, or shares the calibration. For Linux. [default: 1]",
 )
 @click.option("--threads", type=_POSITIVE, default=1, show_default=True, help="For PyTorch.")
 @options.device
