@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, islice
 from operator import not_
 
 from crosscheck.dictionary.dictionary import Dictionary
@@ -66,14 +66,23 @@ def suggest(
         evidence = Evidence(next(ratios), next(ratios), first.score if concurs else None)
         shift = math.exp(log_odds(setting.share) - log_odds(fitted))
         odds = [odd * shift**kind for odd, kind in zip(both[setting.rough], kinds, strict=True)]
+    return _listed(found, odds, dictionary), evidence
+
+
+def _listed(
+    found: Sequence[Option], odds: Sequence[float], dictionary: Dictionary
+) -> tuple[Suggestion, ...]:
+    def suggestion(odd: float, option: Option) -> Suggestion:
+        return Suggestion(option.char, _spelled(option, dictionary), odd / sum(odds))
+
+    def best(some: Iterable[Suggestion], count: int) -> list[Suggestion]:
+        return sorted(some, key=lambda each: -each.probability)[:count]
+
     ranked = sorted(zip(odds, found, strict=True), key=lambda pair: -pair[0])
-    new = [option for _, option in ranked if option.ids and not option.char][:_LISTED_UNENCODED]
-    listed = [(odd, option) for odd, option in ranked if option.char or option in new][:_LISTED]
-    suggestions = tuple(
-        Suggestion(option.char, _spelled(option, dictionary), round(odd / sum(odds), 5))
-        for odd, option in listed
-    )
-    return suggestions, evidence
+    chars = islice((suggestion(odd, option) for odd, option in ranked if option.char), _LISTED)
+    new = (suggestion(odd, option) for odd, option in ranked if option.ids and not option.char)
+    listed = best([*chars, *best(distinct(new, dictionary), _LISTED_UNENCODED)], _LISTED)
+    return tuple(replace(each, probability=round(each.probability, 5)) for each in listed)
 
 
 def _odds(found: Sequence[Option], weights: Calibration, prefix: str) -> list[float]:

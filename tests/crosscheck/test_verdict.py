@@ -91,3 +91,10 @@ def test_suggestions_are_ranked_and_leave_room_for_none(small):
 
 def test_a_character_that_only_the_ids_finds_is_suggested(small):
     assert "明" in [s.char for s in judge(reading(SURE, {"森": 0.3}), small).suggestions]
+
+
+def test_two_spellings_of_a_structure_take_one_place_in_the_list(small):
+    spellings = {"⿰木胡": -1.6, "⿰木⿰古月": -1.7}
+    others = {"⿰木月": -1.2, "⿰木日": -2, "⿰木古": -3}
+    suggestions = judge(reading(others | spellings, {"森": 0.3}), small).suggestions
+    assert [s.ids for s in suggestions if not s.char] == ["⿰木胡", *others]
