@@ -32,7 +32,7 @@ _NEGLIGIBLE = 1e-4
 """A hypothesis with less than this share of the best one's probability is not worth finishing."""
 _HOPELESS = 1e-6
 """A character's path is not followed once it has less probability."""
-_SURE = 0.6
+_SURE = 0.9
 """A glyph whose first candidate has less is read again in five positions, shared among the networks."""
 _LONGEST_REST = 48
 _CONFIRMED_TOGETHER = 96
@@ -66,8 +66,8 @@ class IdsModel:
                     folder=weights.path,
                 )
             )
-        self._networks = [checkpoint.network for checkpoint in checkpoints]
-        self._largest = max(self._networks, key=lambda network: network.size)
+        self._first = checkpoints[0].network
+        self._networks = sorted((each.network for each in checkpoints), key=lambda n: -n.size)
         for network in self._networks:
             freeze(network, self._device)
         counts = dict(zip(self._vocabulary.tokens, self._vocabulary.counts, strict=True))
@@ -101,7 +101,7 @@ class IdsModel:
         self, ink: Image.Image, tree: Node, place: int, rivals: Sequence[Node] = ()
     ) -> list[Node]:
         """For the node that is `place` in writing order, best first. `rivals` are ranked with them."""
-        network, names = self._largest, self._vocabulary.tokens
+        network, names = self._networks[0], self._vocabulary.tokens
         head, _, tail = tree.split(place)
         before, after = self._encode(head), self._encode(tail)
         if before is None or after is None or len(before + after) > _LONGEST_REST:
@@ -134,7 +134,7 @@ class IdsModel:
         self, inks: Sequence[Image.Image], offered: Sequence[Chars]
     ) -> Iterator[tuple[int, Found]]:
         scorings = list(enumerate(self._scoring(chars[0], _NEGLIGIBLE) for chars in offered))
-        self._walk([self._look(self._networks[0], inks)], scorings)
+        self._walk([self._look(self._first, inks)], scorings)
         for n, scoring in scorings:
             first, *others = offered[n]
             paths = [path for path in scoring.found if path.log_probability >= log(_NEGLIGIBLE)]
@@ -143,15 +143,12 @@ class IdsModel:
                 yield n, (structures, (_with_mass(first, paths), *others))
 
     def _searched(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> list[Found]:
-        networks = self._networks if self._exhaustive else [self._largest]
+        networks = self._networks if self._exhaustive else self._networks[:1]
         looks = [self._look(network, inks) for network in networks]
         found = self._search(looks, dict(enumerate(offered)), _BEAM)
-        unsure = [n for n, (beam, _) in found.items() if _mass(beam[:1]) < _SURE]
-        short = [
-            n
-            for n, (beam, _) in found.items()
-            if n not in unsure and self._is_short(beam) and not _is_clear(offered[n])
-        ]
+        doubtful = {n: beam for n, (beam, _) in found.items() if not _is_clear(offered[n])}
+        unsure = [n for n, beam in doubtful.items() if _mass(beam[:1]) < _SURE]
+        short = [n for n, beam in doubtful.items() if n not in unsure and self._is_short(beam)]
         wider = self._search(looks, dict.fromkeys(short, ()), _WIDE_BEAM)
         found |= {n: (beam, found[n][1]) for n, (beam, _) in wider.items()}
         if unsure:
