@@ -33,9 +33,8 @@ _NEGLIGIBLE = 1e-4
 _HOPELESS = 1e-6
 """A character's path is not followed once it has less probability."""
 _SURE = 0.9
-"""A glyph whose first candidate has less is read again in five positions, shared among the networks."""
+"""Unless its character is clear, a glyph whose first candidate has less is read by every network."""
 _LONGEST_REST = 48
-_CONFIRMED_TOGETHER = 96
 _CLEAR_SCORE, _CLEAR_MARGIN, _CLEAR_MASS = 0.9, 0.1, 0.9
 """With this cosine, lead and share of the decoder's probability, a character needs no beam search."""
 
@@ -87,8 +86,7 @@ class IdsModel:
         """
         found: dict[int, Found] = {}
         # A step of decoding takes nearly as long for a few glyphs as for many, so they are gathered.
-        clear = [n for n, chars in enumerate(offered) if _is_clear(chars)]
-        for group in in_groups(clear, _CONFIRMED_TOGETHER):
+        for group in in_groups([n for n, chars in enumerate(offered) if _is_clear(chars)]):
             settled = self._settled([inks[n] for n in group], [offered[n] for n in group])
             found |= {group[place]: both for place, both in settled}
         for group in in_groups([n for n in range(len(inks)) if n not in found]):
@@ -185,16 +183,15 @@ class IdsModel:
             walk(looks, self._vocabulary, walkers)
 
     def _look(self, network: IdsNetwork, inks: Sequence[Image.Image]) -> Look:
-        pixels = (stack(group, network.architecture, self._device) for group in in_groups(inks))
         with fast_precision(self._device):
-            return network, DecoderState.joined(list(map(network.encode, pixels)), torch.cat)
+            return network, network.encode(stack(inks, network.architecture, self._device))
 
     def _look_again(self, inks: Sequence[Image.Image]) -> Iterator[Look]:
         for turn, network in enumerate(self._networks):
             moved = positions(stack(inks, network.architecture, self._device), network.architecture)
             with fast_precision(self._device):
                 states = list(map(network.encode, moved[turn % len(moved) :: len(self._networks)]))
-            yield network, DecoderState.joined(states, torch.stack)
+            yield network, DecoderState.stacked(states)
 
     def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
         return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)

@@ -16,11 +16,11 @@ from models.networks.architecture import Architecture
 
 T = TypeVar("T")
 _GROUP = 48
-"""As many as an encoder takes at once. More would need more memory, and be no faster."""
 
 
-def in_groups(items: Sequence[T], size: int = _GROUP) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def in_groups(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """As many as a network takes at once. More would need more memory, and be no faster."""
+    return (items[start : start + _GROUP] for start in range(0, len(items), _GROUP))
 
 
 def to_input(grey: Tensor) -> Tensor:

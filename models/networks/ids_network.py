@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -33,12 +33,12 @@ class DecoderState:
         return self.memory[0][0].shape[-4]
 
     @classmethod
-    def joined(cls, states: Sequence[DecoderState], join: Callable[..., Tensor]) -> DecoderState:
-        """To decode them in one call: `torch.cat` joins other images, and `torch.stack` other looks."""
+    def stacked(cls, states: Sequence[DecoderState]) -> DecoderState:
+        """Several looks at the same images, to be decoded in one call."""
         layers = (
             zip(*layer, strict=True) for layer in zip(*(s.memory for s in states), strict=True)
         )
-        return cls([(join(keys), join(values)) for keys, values in layers])
+        return cls([(torch.stack(keys), torch.stack(values)) for keys, values in layers])
 
     def select(self, images: Tensor | None, hypotheses: Tensor | None = None) -> DecoderState:
         """Keep the given images (None for all), and reorder the hypotheses."""

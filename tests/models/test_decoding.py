@@ -115,7 +115,7 @@ def test_looks_that_are_decoded_together_average_as_separate_ones_do():
     network = tiny(0)
     looks = [network.encode(torch.randn(3, 1, 16, 16)) for _ in range(4)]
     apart = beam_search([network] * 4, looks, 5)
-    together = beam_search([network], [DecoderState.joined(looks, torch.stack)], 5)
+    together = beam_search([network], [DecoderState.stacked(looks)], 5)
     assert list(map(dict, together)) == [pytest.approx(dict(alone), abs=1e-4) for alone in apart]
 
 
