@@ -60,7 +60,7 @@ def samples(checker):
     for content, found in zip(
         contents, map(checker.judge, checker.pair.read(contents)), strict=True
     ):
-        if suggestions := tuple(replace(s, probability=0.97) for s in found.result.suggestions):
+        if suggestions := tuple(replace(s, probability=0.98) for s in found.result.suggestions):
             yield content, replace(found, result=replace(found.result, suggestions=suggestions))
 
 

@@ -93,7 +93,7 @@ def with_confidences(database, *confidences):
 
 @pytest.mark.parametrize("order", ["confident", "doubtful", "frequent", "random"])
 def test_only_likely_answers_start_ticked_and_guesses_have_pages_of_their_own(database, ann, order):
-    with_confidences(database, 0.3, 0.99, 0.96, 0.97, 0.6)
+    with_confidences(database, 0.3, 0.99, 0.97, 0.975, 0.6)
     ann.grid(Filter(order=order))
     pages = [ticks(ann)]
     for _ in range(2):

@@ -11,7 +11,7 @@ from db.rules.records import EVERYWHERE, Answer, Entry, Status, editor_key
 from workbench.review.offers import Offer
 
 PICTURE = Answer(Status.PICTURE)
-LIKELY = 0.97
+LIKELY = 0.975
 """The least confidence at which the models' answer starts ticked."""
 
 
