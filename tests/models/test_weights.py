@@ -44,8 +44,8 @@ def test_two_copies_of_a_checkpoint_average_to_itself(embedded, tmp_path):
     assert two["canonical_log_mass"] == pytest.approx(one["canonical_log_mass"], abs=1e-4)
 
 
-def test_the_second_checkpoint_reads_only_what_the_first_is_unsure_of(embedded, tmp_path):
-    shutil.copy(WeightsFolder().ids[0], tmp_path)
+def test_the_other_networks_read_only_what_the_largest_is_unsure_of(embedded, tmp_path):
+    shutil.copy(max(WeightsFolder().ids, key=lambda path: path.stat().st_size), tmp_path)
     clear = crop_ink(Image.open(demo_file("䴉")))
     inks = [clear, clear.resize((9, 9)).resize((64, 64))]
     alone, both = (
