@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import exp, log
 
 import torch
-from PIL import Image
 
 from crosscheck import Dictionary
 from crosscheck.ids.notation import Node, parse
@@ -17,11 +17,12 @@ from models.checkpoint import IdsCheckpoint
 from models.decoding.beam import Beam
 from models.decoding.policy import OutputPolicy
 from models.decoding.scoring import Scoring, Spellings, log_mass
-from models.decoding.swapping import Swapper
+from models.decoding.swapping import Proposing
 from models.decoding.walk import Hypothesis, Look, Walker, walk
 from models.device import fast_precision, find_device, freeze
 from models.folder import WeightsError, WeightsFolder
-from models.images.inputs import in_groups, positions, stack
+from models.images.inputs import Ink, in_groups, positions, stack
+from models.networks.eight_bit import EightBitDecoder
 from models.networks.ids_network import DecoderState, IdsNetwork
 
 _CANDIDATES = 5
@@ -67,6 +68,10 @@ class IdsModel:
             )
         self._first = checkpoints[0].network
         self._networks = sorted((each.network for each in checkpoints), key=lambda n: -n.size)
+        self._decoders = {
+            network: EightBitDecoder(network) if self._device.type == "cpu" else network
+            for network in self._networks
+        }
         for network in self._networks:
             freeze(network, self._device)
         counts = dict(zip(self._vocabulary.tokens, self._vocabulary.counts, strict=True))
@@ -74,11 +79,11 @@ class IdsModel:
         longest = min(network.architecture.max_length for network in self._networks)
         self._spellings = Spellings(dictionary, self._vocabulary, longest)
 
-    def read(self, inks: Sequence[Image.Image]) -> list[tuple[IdsCandidate, ...]]:
+    def read(self, inks: Sequence[Ink]) -> list[tuple[IdsCandidate, ...]]:
         return [found for found, _ in self.read_beside(inks, [()] * len(inks))]
 
     @torch.inference_mode()
-    def read_beside(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> list[Found]:
+    def read_beside(self, inks: Sequence[Ink], offered: Sequence[Chars]) -> list[Found]:
         """Also score the paths of the characters that the Unicode model has `offered` for each.
 
         The structures are the image's alone. Paths that hold nearly all of the probability are what
@@ -96,24 +101,27 @@ class IdsModel:
 
     @torch.inference_mode()
     def alternatives(
-        self, ink: Image.Image, tree: Node, place: int, rivals: Sequence[Node] = ()
+        self, ink: Ink, tree: Node, place: int, rivals: Sequence[Node] = ()
     ) -> list[Node]:
         """For the node that is `place` in writing order, best first. `rivals` are ranked with them."""
-        network, names = self._networks[0], self._vocabulary.tokens
         head, _, tail = tree.split(place)
         before, after = self._encode(head), self._encode(tail)
         if before is None or after is None or len(before + after) > _LONGEST_REST:
             return []
-        _, state = self._look(network, [ink])
-        swapper = Swapper(network, state, self._vocabulary)
-        with fast_precision(self._device):
-            parts = {
-                part: parse("".join(names[n] for n in part)) for part in swapper.proposals(before)
-            }
-            parts |= {part: rival for rival in rivals if (part := self._encode(rival.tokens()))}
-            scores = swapper.scores([before + part + after for part in parts])
-        ranked = sorted(zip(scores, parts, strict=True), reverse=True)
-        return [self._policy.respell(parts[part]) for _, part in ranked]
+        looks, proposing = (
+            [self._look(self._networks[0], [ink])],
+            Proposing(self._vocabulary, before),
+        )
+        self._walk(looks, [(0, proposing)])
+        spell = self._vocabulary.decode
+        parts = {part: parse("".join(spell(part))) for part in proposing.found}
+        parts |= {part: rival for rival in rivals if (part := self._encode(rival.tokens()))}
+        # The likeliest start is not the likeliest whole, so each part is scored in its IDS.
+        wholes = {before + part + after: node for part, node in parts.items()}
+        scoring = Scoring(self._vocabulary, list(wholes), sys.float_info.min)
+        self._walk(looks, [(0, scoring)])
+        ranked = (wholes[self._vocabulary.encode(whole.tokens)] for whole in scoring.found)
+        return list(map(self._policy.respell, ranked))
 
     def _encode(self, tokens: Sequence[str], depth: int = 6) -> tuple[int, ...] | None:
         """A character that is no token is spelled out. None if that cannot be done."""
@@ -129,7 +137,7 @@ class IdsModel:
         return found
 
     def _settled(
-        self, inks: Sequence[Image.Image], offered: Sequence[Chars]
+        self, inks: Sequence[Ink], offered: Sequence[Chars]
     ) -> Iterator[tuple[int, Found]]:
         scorings = list(enumerate(self._scoring(chars[0], _NEGLIGIBLE) for chars in offered))
         self._walk([self._look(self._first, inks)], scorings)
@@ -140,7 +148,7 @@ class IdsModel:
                 structures = tuple(self._policy.apply(paths)[:_CANDIDATES])
                 yield n, (structures, (_with_mass(first, paths), *others))
 
-    def _searched(self, inks: Sequence[Image.Image], offered: Sequence[Chars]) -> list[Found]:
+    def _searched(self, inks: Sequence[Ink], offered: Sequence[Chars]) -> list[Found]:
         networks = self._networks if self._exhaustive else self._networks[:1]
         looks = [self._look(network, inks) for network in networks]
         found = self._search(looks, dict(enumerate(offered)), _BEAM)
@@ -182,16 +190,17 @@ class IdsModel:
         with fast_precision(self._device):
             walk(looks, self._vocabulary, walkers)
 
-    def _look(self, network: IdsNetwork, inks: Sequence[Image.Image]) -> Look:
+    def _look(self, network: IdsNetwork, inks: Sequence[Ink]) -> Look:
         with fast_precision(self._device):
-            return network, network.encode(stack(inks, network.architecture, self._device))
+            state = network.encode(stack(inks, network.architecture, self._device))
+        return self._decoders[network], state
 
-    def _look_again(self, inks: Sequence[Image.Image]) -> Iterator[Look]:
+    def _look_again(self, inks: Sequence[Ink]) -> Iterator[Look]:
         for turn, network in enumerate(self._networks):
             moved = positions(stack(inks, network.architecture, self._device), network.architecture)
             with fast_precision(self._device):
                 states = list(map(network.encode, moved[turn % len(moved) :: len(self._networks)]))
-            yield network, DecoderState.stacked(states)
+            yield self._decoders[network], DecoderState.stacked(states)
 
     def _is_short(self, candidates: Sequence[IdsCandidate]) -> bool:
         return len(candidates) < _CANDIDATES and (self._exhaustive or _mass(candidates) < _SETTLED)

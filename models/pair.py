@@ -5,8 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 
-from PIL import Image
-
 from crosscheck import Dictionary
 from crosscheck.ids.notation import Node
 from crosscheck.verdicts.fusion import Calibration
@@ -14,7 +12,7 @@ from crosscheck.verdicts.reading import Reading, Vector
 from models.folder import ModelChoice, digest
 from models.ids_model import IdsModel
 from models.images.files import open_image
-from models.images.inputs import in_groups
+from models.images.inputs import Ink, in_groups
 from models.images.normalise import BadGlyph, crop_ink
 from models.published import PublishedIdsModel, PublishedUnicodeModel
 from models.sign_model import SignModel
@@ -79,15 +77,11 @@ class ModelPair:
             return []
         return self._ids.alternatives(ink, tree, place, rivals)
 
-    def _read_inks(self, inks: Sequence[Image.Image]) -> list[Reading]:
+    def _read_inks(self, inks: Sequence[Ink]) -> list[Reading]:
         if not inks:
             return []
-        nearest, others, vectors = [], [], []
-        for group in in_groups(inks):
-            results, placed = self._nearest(group)
-            nearest += results
-            vectors += placed
-            others += self._signs.read(group, results)
+        nearest, vectors = self._nearest(inks)
+        others = self._signs.read(inks, nearest)
         offered, signs = zip(*nearest, strict=True)
         if isinstance(self._ids, PublishedIdsModel):
             structures = (beam for group in in_groups(inks) for beam in self._ids.read(group))
@@ -100,19 +94,18 @@ class ModelPair:
         ]
         return self._sketches.compare(readings) if self._sketches else readings
 
-    def _nearest(
-        self, inks: Sequence[Image.Image]
-    ) -> tuple[list[UnicodeResult], list[Vector | None]]:
+    def _nearest(self, inks: Sequence[Ink]) -> tuple[list[UnicodeResult], list[Vector | None]]:
         if isinstance(self._unicode, PublishedUnicodeModel):
-            return self._unicode.read(inks), [None] * len(inks)
+            found = [result for group in in_groups(inks) for result in self._unicode.read(group)]
+            return found, [None] * len(inks)
         results, vectors = self._unicode.read_with_vectors(inks)
         return results, [Vector(self._vector_weights, values) for values in vectors]
 
 
-def _ink(content: bytes) -> Image.Image | Reading:
+def _ink(content: bytes) -> Ink | Reading:
     try:
         ink = crop_ink(open_image(content))
     except BadGlyph as error:
         return Reading(problem=str(error))
     ink.thumbnail((_LARGEST_INK, _LARGEST_INK))
-    return ink
+    return Ink(ink)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import ImageOps
 
 from crosscheck import IdsError
 from crosscheck.ids.notation import parse
@@ -18,7 +18,7 @@ from crosscheck.ids.unicode import unified_ideographs
 from crosscheck.messages import Message, Remedy
 from crosscheck.verdicts.reading import CharCandidate, IdsCandidate
 from models.folder import WeightsError, unreadable
-from models.images.normalise import fit
+from models.images.inputs import Ink
 from models.unicode_model import UnicodeResult
 
 _HEIGHT, _WIDTH = 48, 320
@@ -53,9 +53,9 @@ class PublishedIdsModel:
                 Message("the code in {folder} failed: {cause}", folder=folder, cause=repr(error))
             ) from error
 
-    def read(self, inks: Sequence[Image.Image]) -> list[tuple[IdsCandidate, ...]]:
+    def read(self, inks: Sequence[Ink]) -> list[tuple[IdsCandidate, ...]]:
         # Its normaliser takes a dark border for a dark page, so the ink goes to it with a margin.
-        results = self._runner.predict([ImageOps.expand(ink, 4, 255) for ink in inks])
+        results = self._runner.predict([ImageOps.expand(ink.image, 4, 255) for ink in inks])
         return [
             tuple(
                 IdsCandidate(
@@ -96,7 +96,7 @@ class PublishedUnicodeModel:
                 )
             )
 
-    def read(self, inks: Sequence[Image.Image]) -> list[UnicodeResult]:
+    def read(self, inks: Sequence[Ink]) -> list[UnicodeResult]:
         # One image's output is 16 MB, so they go singly.
         return [
             (self._best(self._session.run(None, {"x": _line(ink)})[0][0]), None) for ink in inks
@@ -109,9 +109,9 @@ class PublishedUnicodeModel:
         return tuple(CharCandidate(self._chars[n], float(scores[n])) for n in best)
 
 
-def _line(ink: Image.Image) -> NDArray[np.float32]:
+def _line(ink: Ink) -> NDArray[np.float32]:
     line = np.zeros((1, 3, _HEIGHT, _WIDTH), np.float32)
-    line[..., :_HEIGHT] = np.asarray(fit(ink, _HEIGHT, 42)) / 127.5 - 1
+    line[..., :_HEIGHT] = np.asarray(ink.fitted(_HEIGHT, 42)) / 127.5 - 1
     return line
 
 

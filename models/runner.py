@@ -14,7 +14,7 @@ from crosscheck import Dictionary
 from crosscheck.dictionary.locate import find_dictionary
 from models.folder import WeightsFolder
 from models.ids_model import IdsModel
-from models.images.inputs import in_groups
+from models.images.inputs import Ink, in_groups
 from models.images.normalise import crop_ink
 
 
@@ -46,6 +46,6 @@ class Runner:
             [asdict(c) | {"equivalent_raw_ids": list(c.equivalent_raw_ids)} for c in candidates]
             for group in in_groups(images)
             for candidates in self._model.read(
-                [crop_ink(ImageOps.exif_transpose(i)) for i in group]
+                [Ink(crop_ink(ImageOps.exif_transpose(i))) for i in group]
             )
         ]

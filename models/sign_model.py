@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from PIL import Image
 
 from crosscheck.verdicts.reading import CharCandidate
 from models.checkpoint import SignCheckpoint
 from models.device import fast_precision, find_device, freeze
 from models.images.frames import unframed
-from models.images.inputs import positions, stack
+from models.images.inputs import Ink, in_groups, positions, stack
 from models.images.normalise import BadGlyph
 from models.networks.sign_network import BOXED, CIRCLED, KINDS, SIGN, SLOTS, ZHUYIN
 from models.unicode_model import UnicodeResult
@@ -26,7 +26,7 @@ _PREFER_HAN = 0.02
 _KNOWN_SIGN = 0.8
 """A glyph with this cosine to a sign is no picture, although hiragana curve as seal script does."""
 
-Reader = Callable[[Sequence[Image.Image]], list[UnicodeResult]]
+Reader = Callable[[Sequence[Ink]], list[UnicodeResult]]
 
 
 class NotHan(NamedTuple):
@@ -43,9 +43,12 @@ class SignModel:
         self._network = SignCheckpoint.load(path).network
         freeze(self._network, self._device)
 
-    @torch.inference_mode()
-    def read(self, inks: Sequence[Image.Image], nearest: Sequence[UnicodeResult]) -> list[NotHan]:
+    def read(self, inks: Sequence[Ink], nearest: Sequence[UnicodeResult]) -> list[NotHan]:
         """`nearest` is for each whole glyph."""
+        return list(chain(*map(self._read_group, in_groups(inks), in_groups(nearest))))
+
+    @torch.inference_mode()
+    def _read_group(self, inks: Sequence[Ink], nearest: Sequence[UnicodeResult]) -> list[NotHan]:
         pixels = stack(inks, self._network.architecture, self._device)
         chances = 1 - self._probabilities([pixels])[0][:, 0]
         found = [NotHan()] * len(inks)
@@ -69,7 +72,7 @@ class SignModel:
             each = [self._network(look) for look in looks]
         return [torch.stack(slot).softmax(-1).mean(0).cpu() for slot in zip(*each, strict=True)]
 
-    def _text(self, kind: str, parts: list[str], ink: Image.Image, whole: UnicodeResult) -> str:
+    def _text(self, kind: str, parts: list[str], ink: Ink, whole: UnicodeResult) -> str:
         sign = whole[1].char if whole[1] else ""
         if kind == ZHUYIN:
             *letters, beside, dot = parts
@@ -77,7 +80,7 @@ class SignModel:
         if kind not in (BOXED, CIRCLED):
             return sign if kind == SIGN else kind
         try:
-            ((han, *_), other), *_ = self._read([unframed(ink, kind == CIRCLED)])
+            ((han, *_), other), *_ = self._read([Ink(unframed(ink.image, kind == CIRCLED))])
         except (BadGlyph, ValueError):
             return sign or "□"
         inner = other if other and other.score > han.score + _PREFER_HAN else han

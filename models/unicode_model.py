@@ -8,7 +8,6 @@ from itertools import compress
 from pathlib import Path
 
 import torch
-from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -16,11 +15,11 @@ from crosscheck.ids.unicode import is_unified
 from crosscheck.verdicts.reading import CharCandidate
 from models.checkpoint import UnicodeCheckpoint
 from models.device import fast_precision, find_device, freeze
-from models.images.inputs import positions, stack
+from models.images.inputs import GROUP, Ink, positions, stack
 from models.networks.eight_bit import EightBitRows
 
 _BLOCK, _SPARE_BLOCKS = 16, 5
-_PIECE = 256 * _BLOCK
+_PIECE = 128 * _BLOCK
 """Prototypes whose scores stay in the processor's cache."""
 _CLOSE = 0.05
 """A glyph whose nearest character leads by less is read again, as the mean of five positions."""
@@ -50,12 +49,12 @@ class UnicodeModel:
             for rows in (han, ~han)
         )
 
-    def read(self, inks: Sequence[Image.Image], count: int = 5) -> list[UnicodeResult]:
+    def read(self, inks: Sequence[Ink], count: int = 5) -> list[UnicodeResult]:
         return self.read_with_vectors(inks, count)[0]
 
     @torch.inference_mode()
     def read_with_vectors(
-        self, inks: Sequence[Image.Image], count: int = 5
+        self, inks: Sequence[Ink], count: int = 5
     ) -> tuple[list[UnicodeResult], list[bytes]]:
         """Each vector is scaled to fill signed bytes, as the prototypes are."""
         pixels = stack(inks, self._network.architecture, self._device)
@@ -69,7 +68,9 @@ class UnicodeModel:
 
     def _vectors(self, looks: Sequence[Tensor]) -> Tensor:
         with fast_precision(self._device):
-            each = torch.stack(list(map(self._network, looks)))
+            each = torch.stack(
+                [torch.cat(list(map(self._network, look.split(GROUP)))) for look in looks]
+            )
         return F.normalize(each.sum(0))
 
     def _nearest(self, vectors: Tensor, count: int) -> list[UnicodeResult]:
@@ -110,7 +111,13 @@ class _Table:
             return [()] * len(vectors)
         products = self._rough.products(vectors)
         peaks = torch.cat([piece.unflatten(0, (-1, _BLOCK)).amax(1) for piece in products])
-        blocks = peaks.T.float().topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
+        blocks = peaks.T.topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
+        groups = zip(vectors.split(GROUP), blocks.split(GROUP), strict=True)
+        return [found for group in groups for found in self._best_in(*group, count)]
+
+    def _best_in(
+        self, vectors: Tensor, blocks: Tensor, count: int
+    ) -> list[tuple[CharCandidate, ...]]:
         within = torch.arange(_BLOCK, device=blocks.device)
         numbers = (blocks[..., None] * _BLOCK + within).flatten(1)
         near = self._blocks[blocks].flatten(1, 2).float()

@@ -13,8 +13,10 @@ from db.rules.records import Decision, State
 from db.schema import glyphs
 
 
-def uncompared(database: Database) -> list[int]:
+def uncompared(database: Database, among: Collection[int] | None = None) -> list[int]:
     query = select(glyphs.c.id).where(glyphs.c.shape.is_(None), glyphs.c.verdict.is_not(None))
+    if among is not None:
+        query = query.where(glyphs.c.id.in_(among))
     with database.read() as connection:
         return list(connection.scalars(query.order_by(glyphs.c.id)))
 

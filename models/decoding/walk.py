@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -12,9 +11,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from models.decoding.vocabulary import BOS, Numbers, Vocabulary
+from models.networks.eight_bit import EightBitDecoder
 from models.networks.ids_network import DecoderState, IdsNetwork, Seating
 
-Look = tuple[IdsNetwork, DecoderState]
+Look = tuple[IdsNetwork | EightBitDecoder, DecoderState]
 _Row = tuple[int, Numbers]
 """An image, and a prefix that is decoded for it."""
 
@@ -40,7 +40,7 @@ def walk(
 ) -> None:
     """Advance each image's walkers to their ends, by the mean probability over the looks."""
     networks, states = zip(*looks, strict=True)
-    device = networks[0].token_bias.device
+    device = states[0].memory[0][0].device
     images, decoded = list(range(states[0].images)), dict[_Row, int]()
     for room in range(min(network.architecture.max_length for network in networks), 0, -1):
         wanted = [(walker, [(n, prefix) for prefix in walker.prefixes]) for n, walker in walkers]
@@ -50,11 +50,11 @@ def walk(
         kept = (
             None if left == images else torch.tensor(list(map(images.index, left)), device=device)
         )
-        seating, padded = _seat(rows, images := left, device)
+        seating = _seat(rows, images := left, device)
         last, parents, slots = torch.tensor(
             [
                 ((BOS, *prefix)[-1], decoded.get((n, prefix[:-1]), 0), vocabulary.slots(prefix))
-                for n, prefix in padded
+                for n, prefix in rows
             ],
             device=device,
         ).T
@@ -72,18 +72,14 @@ def walk(
                 walker.advance(following[[decoded[row] for row in its]])
 
 
-def _seat(
-    rows: list[_Row], images: Sequence[int], device: torch.device
-) -> tuple[Seating, list[_Row]]:
-    """Each new shape compiles a kernel, so the count is rounded up with copies of the first row."""
-    taken, places = Counter[int](), {n: place for place, n in enumerate(images)}
-    beams, seats = max(Counter(n for n, _ in rows).values()), []
-    for n, _ in rows:
-        seats.append(places[n] * beams + taken[n])
-        taken[n] += 1
-    spare = -len(rows) % (8 if len(rows) < 64 else 32)
-    seats += seats[:1] * spare
-    return Seating(torch.tensor(seats, device=device), beams), rows + rows[:1] * spare
+def _seat(rows: Sequence[_Row], images: Sequence[int], device: torch.device) -> Seating:
+    benches: dict[int, list[int]] = {n: [] for n in images}
+    for place, (n, _) in enumerate(rows):
+        benches[n].append(place)
+    beams = max(map(len, benches.values()))
+    grid = torch.tensor([bench + [len(rows)] * (beams - len(bench)) for bench in benches.values()])
+    seats = grid.flatten().argsort()[: len(rows)]
+    return Seating((grid % len(rows)).to(device), seats.to(device))
 
 
 def _average(logits: Sequence[Tensor], allowed: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import product
 from typing import TypeVar
 
@@ -15,12 +16,19 @@ from models.images.normalise import fit
 from models.networks.architecture import Architecture
 
 T = TypeVar("T")
-_GROUP = 48
+GROUP = 48
+"""As many images as a network takes at once. More would need more memory, and be no faster."""
+
+
+class Ink:
+    """A glyph as `crop_ink` leaves it. Networks that take one size share the fitting."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self.image, self.fitted = image, cache(partial(fit, image))
 
 
 def in_groups(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    """As many as a network takes at once. More would need more memory, and be no faster."""
-    return (items[start : start + _GROUP] for start in range(0, len(items), _GROUP))
+    return (items[start : start + GROUP] for start in range(0, len(items), GROUP))
 
 
 def to_input(grey: Tensor) -> Tensor:
@@ -28,9 +36,9 @@ def to_input(grey: Tensor) -> Tensor:
     return grey[:, None].float() / 127.5 - 1
 
 
-def stack(inks: Sequence[Image.Image], architecture: Architecture, device: torch.device) -> Tensor:
+def stack(inks: Sequence[Ink], architecture: Architecture, device: torch.device) -> Tensor:
     """Cropped ink to a network's input."""
-    grey = np.stack([np.asarray(fit(ink, architecture.size, architecture.box)) for ink in inks])
+    grey = np.stack([np.asarray(ink.fitted(architecture.size, architecture.box)) for ink in inks])
     return to_input(torch.from_numpy(grey).to(device))
 
 

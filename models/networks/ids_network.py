@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -51,12 +52,13 @@ def _rows(pairs: list[KeysValues], rows: Tensor | None) -> list[KeysValues]:
     return [(k.index_select(-4, rows), v.index_select(-4, rows)) for k, v in pairs]
 
 
-@dataclass(frozen=True)
-class Seating:
-    """Where each hypothesis sits in a grid of images by beams, in which seats may be empty."""
+class Seating(NamedTuple):
+    """A grid of images by beams, so that an image's keys serve all of its hypotheses at once."""
 
+    occupants: Tensor
+    """The hypothesis in each seat. Any one stands in for an empty seat."""
     seats: Tensor
-    beams: int
+    """For each hypothesis, its place in the flattened grid."""
 
 
 def _split_heads(x: Tensor, heads: int) -> Tensor:
@@ -96,9 +98,7 @@ class DecoderLayer(nn.Module):
 
         q = self.cross_in(self.norms[1](x))
         if seating:
-            # An image's hypotheses become one row of queries, so its keys are never copied.
-            grid = q.new_zeros(*q.shape[:-3], memory[0].shape[-4] * seating.beams, q.shape[-1])
-            q = grid.index_copy_(-2, seating.seats, q[..., 0, :]).unflatten(-2, (-1, seating.beams))
+            q = q[..., seating.occupants, 0, :]
         seen = _attend(_split_heads(q, self.heads), *memory)
         if seating:
             seen = seen.flatten(-3, -2).index_select(-2, seating.seats)[..., None, :]
@@ -144,6 +144,11 @@ class IdsNetwork(nn.Module):
         pairs = (project(cells).chunk(2, -1) for project in self.memory_in)
         return DecoderState([(_split_heads(k, heads), _split_heads(v, heads)) for k, v in pairs])
 
+    def embed(self, tokens: Tensor, state: DecoderState) -> Tensor:
+        start = state.past[0][0].shape[-2] if state.past else 0
+        positions = self.position_embedding[start : start + tokens.shape[1]]
+        return F.embedding(tokens, self.token_embedding) * 4 + positions
+
     def decode(
         self, tokens: Tensor, state: DecoderState, seating: Seating | None = None
     ) -> tuple[Tensor, DecoderState]:
@@ -152,13 +157,13 @@ class IdsNetwork(nn.Module):
         Each image has one hypothesis, or else `seating` says whose each is. With a seating or a
         past, T is 1.
         """
-        start = state.past[0][0].shape[-2] if state.past else 0
-        x = F.embedding(tokens, self.token_embedding) * 4
-        x = x + self.position_embedding[start : start + tokens.shape[1]]
-        past = []
+        x, past = self.embed(tokens, state), []
         for n, layer in enumerate(self.layers):
             x, seen = layer(
-                x, state.memory[n % len(state.memory)], state.past[n] if start else None, seating
+                x,
+                state.memory[n % len(state.memory)],
+                state.past[n] if state.past else None,
+                seating,
             )
             past.append(seen)
         logits = F.linear(self.norm(x), self.token_embedding, self.token_bias)

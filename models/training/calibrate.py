@@ -24,6 +24,7 @@ from crosscheck.verdicts.fusion import FITTED_SHARE, ROUGH
 from crosscheck.verdicts.reading import Reading, Vector
 from models.folder import WeightsFolder
 from models.ids_model import IdsModel
+from models.images.inputs import Ink
 from models.images.normalise import crop_ink
 from models.sketch_model import SketchModel
 from models.training.data.augment import Look, augment, restyle
@@ -103,7 +104,7 @@ def calibrate(
 
 def _batches(
     bank: Bank, count: int, is_rough: bool, random: np.random.Generator
-) -> Iterator[tuple[list[str], list[bool], list[Image.Image]]]:
+) -> Iterator[tuple[list[str], list[bool], list[Ink]]]:
     han = [label for label in bank.views if is_unified(label) and not is_for_evaluation(label)]
     # To the IDS model, a character that it was never taught is just like an unencoded one.
     untaught = [char for char in han if is_held_out(char)] or han
@@ -124,7 +125,11 @@ def _batches(
         grey = torch.where(
             ((looks > 0) | (torch.rand(len(looks)) < 0.4))[:, None, None], worn, grey
         )
-        yield labels, (kinds == 0).tolist(), [crop_ink(Image.fromarray(g.numpy())) for g in grey]
+        yield (
+            labels,
+            (kinds == 0).tolist(),
+            [Ink(crop_ink(Image.fromarray(g.numpy()))) for g in grey],
+        )
 
 
 def _example(reading: Reading, label: str, hidden: bool, dictionary: Dictionary) -> _Example:

@@ -9,6 +9,7 @@ from crosscheck.verdicts.reading import CharCandidate
 from models import ids_model
 from models.folder import WeightsFolder
 from models.ids_model import IdsModel
+from models.images.inputs import Ink
 from models.images.normalise import crop_ink
 from tests.support import DEMO, demo_file
 
@@ -32,7 +33,7 @@ def searched(monkeypatch):
 
 
 def ink(label):
-    return crop_ink(Image.open(demo_file(label)))
+    return Ink(crop_ink(Image.open(demo_file(label))))
 
 
 def offered(**scores):

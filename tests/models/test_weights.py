@@ -10,7 +10,7 @@ from crosscheck.ids.unicode import is_unified, unified_ideographs
 from models import BadGlyph, Runner, checkpoint, ids_model, unicode_model
 from models.folder import WeightsError, WeightsFolder
 from models.ids_model import IdsModel
-from models.images.inputs import positions, stack
+from models.images.inputs import Ink, positions, stack
 from models.images.normalise import crop_ink
 from models.networks.architecture import COMPACT
 from models.unicode_model import UnicodeModel, _Table
@@ -47,7 +47,7 @@ def test_two_copies_of_a_checkpoint_average_to_itself(embedded, tmp_path):
 def test_the_other_networks_read_only_what_the_largest_is_unsure_of(embedded, tmp_path):
     shutil.copy(max(WeightsFolder().ids, key=lambda path: path.stat().st_size), tmp_path)
     clear = crop_ink(Image.open(demo_file("䴉")))
-    inks = [clear, clear.resize((9, 9)).resize((64, 64))]
+    inks = [Ink(clear), Ink(clear.resize((9, 9)).resize((64, 64)))]
     alone, both = (
         IdsModel(folder, "cpu", embedded).read(inks)
         for folder in (WeightsFolder(tmp_path), WeightsFolder())
@@ -154,7 +154,7 @@ def test_an_unsure_glyph_is_read_again_and_its_neighbours_are_not(embedded, monk
 def test_a_close_call_is_read_again_and_its_neighbours_are_not(monkeypatch):
     clear = [crop_ink(Image.open(demo_file(char))) for char in "䴉龘"]
     inks, model = (
-        [clear[0], clear[1].resize((4, 4)), clear[1]],
+        list(map(Ink, [clear[0], clear[1].resize((4, 4)), clear[1]])),
         UnicodeModel(WeightsFolder().unicode),
     )
     twice = model.read(inks)
@@ -163,7 +163,7 @@ def test_a_close_call_is_read_again_and_its_neighbours_are_not(monkeypatch):
 
 
 def test_the_positions_of_a_second_reading_keep_all_the_ink_in_place():
-    pixels = stack([Image.new("L", (9, 9))], COMPACT, torch.device("cpu"))
+    pixels = stack([Ink(Image.new("L", (9, 9)))], COMPACT, torch.device("cpu"))
     inked = [(moved[0, 0] < 0).nonzero() for moved in positions(pixels, COMPACT)]
     assert [box[0].tolist() for box in inked] == [[2, 2], [0, 0], [0, 4], [4, 0], [4, 4]]
     assert all((box[-1] - box[0]).tolist() == [59, 59] for box in inked)

@@ -18,7 +18,7 @@ from models.images.normalise import BadGlyph
 from workbench.answers import encoded_since
 from workbench.checking.checker import BATCH, BATCH_BYTES, Checker
 from workbench.checking.cleaning import Cleaning
-from workbench.checking.twins import find_twins
+from workbench.checking.twins import Twins, find_twins
 from workbench.workers import Progress, in_parallel
 
 
@@ -48,8 +48,11 @@ def _read(
         results.contents(database, ids)
         for ids in results.batches(database, glyph_ids, BATCH, BATCH_BYTES)
     )
+    twins = Twins(database)
     for found in checker.check(batches):
         results.store_results(database, found, version)
+        # Here, and not at the end, so that it runs beside the workers.
+        twins.compare({glyph_id: checked.reading for glyph_id, checked in found.items()})
         advance(len(found))
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import lru_cache, partial
 
 from PIL import Image
 
@@ -19,33 +20,42 @@ _COMPARED = 50
 """The most glyphs of one character that a new glyph is compared with, the latest first."""
 
 
-def find_twins(database: Database) -> None:
+class Twins:
     """Each glyph is compared with the first of each shape, so a shape cannot drift from twin to twin."""
 
-    @lru_cache(2000)
-    def ink(glyph_id: int) -> Image.Image | None:
-        if found := glyph_ink(results.contents(database, [glyph_id])[glyph_id][0]):
-            found.thumbnail((128, 128))
-        return found
+    def __init__(self, database: Database) -> None:
+        self._database, self._originals = database, shapes.originals(database)
+        self._ink = lru_cache(2000)(partial(_ink, database))
 
-    def same(first: int, second: int) -> bool:
-        one, other = ink(first), ink(second)
+    def compare(self, readings: Mapping[int, Reading]) -> None:
+        """Those that already have a shape keep it."""
+        shape_of = {}
+        for glyph_id in shapes.uncompared(self._database, readings):
+            chars = _likely(readings[glyph_id])
+            others = (g for char in chars for g in reversed(self._originals[char][-_COMPARED:]))
+            shape_of[glyph_id] = next((g for g in others if self._same(glyph_id, g)), glyph_id)
+            if chars and shape_of[glyph_id] == glyph_id:
+                self._originals[chars[0]].append(glyph_id)
+        if shape_of:
+            shapes.store_shapes(self._database, shape_of)
+
+    def _same(self, first: int, second: int) -> bool:
+        one, other = self._ink(first), self._ink(second)
         return bool(one and other and same_shape(one, other))
 
-    if not (new := shapes.uncompared(database)):
-        return
-    originals = shapes.originals(database)
-    for chunk in chunks(new):
-        shape_of = {}
-        for stored in sorted(results.readings(database, chunk), key=lambda stored: stored.glyph_id):
-            glyph_id, chars = stored.glyph_id, _likely(stored.reading)
-            others = (other for char in chars for other in reversed(originals[char][-_COMPARED:]))
-            shape_of[glyph_id] = next(
-                (other for other in others if same(glyph_id, other)), glyph_id
-            )
-            if chars and shape_of[glyph_id] == glyph_id:
-                originals[chars[0]].append(glyph_id)
-        shapes.store_shapes(database, shape_of)
+
+def find_twins(database: Database) -> None:
+    """For every glyph that has been read and not compared."""
+    if new := shapes.uncompared(database):
+        twins = Twins(database)
+        for chunk in chunks(results.readings(database, new)):
+            twins.compare({stored.glyph_id: stored.reading for stored in chunk})
+
+
+def _ink(database: Database, glyph_id: int) -> Image.Image | None:
+    if found := glyph_ink(results.contents(database, [glyph_id])[glyph_id][0]):
+        found.thumbnail((128, 128))
+    return found
 
 
 def _likely(reading: Reading) -> list[str]:
