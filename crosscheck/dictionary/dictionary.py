@@ -20,7 +20,7 @@ from crosscheck.dictionary.index import Index, compile_index, number_tree
 from crosscheck.dictionary.matcher import Matcher, Tier
 from crosscheck.dictionary.paths import Branch, Paths
 from crosscheck.dictionary.proof import Proof, Prover
-from crosscheck.dictionary.rows import DictionaryError, parse_row, split_rows
+from crosscheck.dictionary.rows import DictionaryError, first_tree, split_rows
 from crosscheck.files import cache_folder, keep_in_cache
 from crosscheck.ids import conventions, notation
 from crosscheck.ids.conventions import clean, clean_char
@@ -167,7 +167,7 @@ class Dictionary:
     def sequence(self, char: str) -> str:
         """A character's first sequence, or nothing if the dictionary has no row for it."""
         line = self.graph.lines.get(clean_char(char))
-        return str(clean(parse_row(line).sequences[0].tree)) if line else ""
+        return str(clean(first_tree(line))) if line else ""
 
     def outline(self, tree: Node) -> str:
         """The tree in default components all the way down, with runs flattened: a key to group by."""

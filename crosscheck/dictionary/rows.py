@@ -58,6 +58,11 @@ def parse_row(line: str) -> Row:
         ) from None
 
 
+def first_tree(line: str) -> Node:
+    """Of a row that is known to be sound, without parsing the rest."""
+    return _parse_sequence(line.split("\t")[1].partition(";")[0]).tree
+
+
 def split_rows(text: str) -> dict[str, str]:
     """Each character's line, unparsed."""
     lines: dict[str, str] = {}

@@ -7,6 +7,7 @@ import pytest
 from PIL import ImageOps
 
 from db.database import Database
+from db.glyphs.shapes import originals
 from db.queries.cards import cards, first_files
 from db.queries.queue import Filter, take
 from models.images.files import open_image
@@ -65,6 +66,15 @@ def test_twins_are_offered_the_decision_and_nothing_is_decided_for_them(two_book
         two_books("merge", "other.db")
     assert inherited() == {"small.png": ["⿰王魚"], "lossy.jpg": ["⿰王魚"], "earth2.png": ["土"]}
     assert list(two_books.rows()) == ["earth.png", "new.png"]
+
+
+def test_twins_are_found_across_batches_and_kept_when_they_are_read_again(two_books, monkeypatch):
+    monkeypatch.setattr("workbench.checking.pipeline.BATCH", 1)
+    for again in ([], ["--again"]):
+        two_books("check", "a", "b", "--db", "other.db", *again)
+        with Database("other.db") as database:
+            firsts = [g for each in originals(database).values() for g in each]
+            assert len(firsts) == 3  # ⿰王魚, 土 and 士.
 
 
 def test_only_a_verified_decision_is_offered(two_books):
