@@ -64,7 +64,7 @@ def main(sizes):
         for arguments in (["--help"], ["predict", f"{sizes[0]}/0.png"]):
             times = [run(*arguments)[0] for _ in range(3 if sizes[0] > 100 else 1)]
             print(f"{arguments[0]}: {statistics.median(times):.2f} s")
-    baseline = backbones(min(24, sizes[0]))
+    baseline = backbones(min(48, sizes[0]))
     print(
         f"the card's two backbones: {baseline:.1f} a second; check is {rates[0] / baseline:.1f} times as fast"
     )
