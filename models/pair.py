@@ -80,8 +80,12 @@ class ModelPair:
     def _read_inks(self, inks: Sequence[Ink]) -> list[Reading]:
         if not inks:
             return []
-        nearest, vectors = self._nearest(inks)
-        others = self._signs.read(inks, nearest)
+        nearest, others, vectors = [], [], []
+        for group in in_groups(inks):
+            results, placed = self._nearest(group)
+            nearest += results
+            vectors += placed
+            others += self._signs.read(group, results)
         offered, signs = zip(*nearest, strict=True)
         if isinstance(self._ids, PublishedIdsModel):
             structures = (beam for group in in_groups(inks) for beam in self._ids.read(group))
@@ -96,8 +100,7 @@ class ModelPair:
 
     def _nearest(self, inks: Sequence[Ink]) -> tuple[list[UnicodeResult], list[Vector | None]]:
         if isinstance(self._unicode, PublishedUnicodeModel):
-            found = [result for group in in_groups(inks) for result in self._unicode.read(group)]
-            return found, [None] * len(inks)
+            return self._unicode.read(inks), [None] * len(inks)
         results, vectors = self._unicode.read_with_vectors(inks)
         return results, [Vector(self._vector_weights, values) for values in vectors]
 

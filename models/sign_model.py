@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from crosscheck.verdicts.reading import CharCandidate
 from models.checkpoint import SignCheckpoint
 from models.device import fast_precision, find_device, freeze
 from models.images.frames import unframed
-from models.images.inputs import Ink, in_groups, positions, stack
+from models.images.inputs import Ink, positions, stack
 from models.images.normalise import BadGlyph
 from models.networks.sign_network import BOXED, CIRCLED, KINDS, SIGN, SLOTS, ZHUYIN
 from models.unicode_model import UnicodeResult
@@ -43,12 +42,9 @@ class SignModel:
         self._network = SignCheckpoint.load(path).network
         freeze(self._network, self._device)
 
+    @torch.inference_mode()
     def read(self, inks: Sequence[Ink], nearest: Sequence[UnicodeResult]) -> list[NotHan]:
         """`nearest` is for each whole glyph."""
-        return list(chain(*map(self._read_group, in_groups(inks), in_groups(nearest))))
-
-    @torch.inference_mode()
-    def _read_group(self, inks: Sequence[Ink], nearest: Sequence[UnicodeResult]) -> list[NotHan]:
         pixels = stack(inks, self._network.architecture, self._device)
         chances = 1 - self._probabilities([pixels])[0][:, 0]
         found = [NotHan()] * len(inks)

@@ -15,11 +15,11 @@ from crosscheck.ids.unicode import is_unified
 from crosscheck.verdicts.reading import CharCandidate
 from models.checkpoint import UnicodeCheckpoint
 from models.device import fast_precision, find_device, freeze
-from models.images.inputs import GROUP, Ink, positions, stack
+from models.images.inputs import Ink, positions, stack
 from models.networks.eight_bit import EightBitRows
 
 _BLOCK, _SPARE_BLOCKS = 16, 5
-_PIECE = 128 * _BLOCK
+_PIECE = 256 * _BLOCK
 """Prototypes whose scores stay in the processor's cache."""
 _CLOSE = 0.05
 """A glyph whose nearest character leads by less is read again, as the mean of five positions."""
@@ -68,9 +68,7 @@ class UnicodeModel:
 
     def _vectors(self, looks: Sequence[Tensor]) -> Tensor:
         with fast_precision(self._device):
-            each = torch.stack(
-                [torch.cat(list(map(self._network, look.split(GROUP)))) for look in looks]
-            )
+            each = torch.stack(list(map(self._network, looks)))
         return F.normalize(each.sum(0))
 
     def _nearest(self, vectors: Tensor, count: int) -> list[UnicodeResult]:
@@ -111,13 +109,7 @@ class _Table:
             return [()] * len(vectors)
         products = self._rough.products(vectors)
         peaks = torch.cat([piece.unflatten(0, (-1, _BLOCK)).amax(1) for piece in products])
-        blocks = peaks.T.topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
-        groups = zip(vectors.split(GROUP), blocks.split(GROUP), strict=True)
-        return [found for group in groups for found in self._best_in(*group, count)]
-
-    def _best_in(
-        self, vectors: Tensor, blocks: Tensor, count: int
-    ) -> list[tuple[CharCandidate, ...]]:
+        blocks = peaks.T.float().topk(min(count + _SPARE_BLOCKS, len(peaks))).indices
         within = torch.arange(_BLOCK, device=blocks.device)
         numbers = (blocks[..., None] * _BLOCK + within).flatten(1)
         near = self._blocks[blocks].flatten(1, 2).float()

@@ -16,8 +16,7 @@ from models.images.normalise import fit
 from models.networks.architecture import Architecture
 
 T = TypeVar("T")
-GROUP = 48
-"""As many images as a network takes at once. More would need more memory, and be no faster."""
+_GROUP = 48
 
 
 class Ink:
@@ -28,7 +27,8 @@ class Ink:
 
 
 def in_groups(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + GROUP] for start in range(0, len(items), GROUP))
+    """As many as a network takes at once. More would need more memory, and be no faster."""
+    return (items[start : start + _GROUP] for start in range(0, len(items), _GROUP))
 
 
 def to_input(grey: Tensor) -> Tensor:
