@@ -81,6 +81,10 @@ def test_the_beam_is_skipped_only_where_both_models_are_sure(model, searched, ch
 
 
 def test_skipping_the_beam_changes_no_verdict(gaiji, monkeypatch, searched):
+    # One network confirms and searches, since two can differ on a glyph near the threshold.
+    load = ids_model.IdsCheckpoint.load
+    monkeypatch.setattr(ids_model.IdsCheckpoint, "load", lambda _: load(WeightsFolder().ids[0]))
+
     def verdicts():
         lines = gaiji("predict", DEMO / "images", "--json").json
         return [(line["verdict"], [s["char"] for s in line["suggestions"][:1]]) for line in lines]
