@@ -34,7 +34,7 @@ _NEGLIGIBLE = 1e-4
 _HOPELESS = 1e-6
 """A character's path is not followed once it has less probability."""
 _SURE = 0.9
-"""Unless its character is clear, a glyph whose first candidate has less is read by every network."""
+"""A glyph in doubt whose first candidate has less is read by every network."""
 _LONGEST_REST = 48
 _CLEAR_SCORE, _CLEAR_MARGIN, _CLEAR_MASS = 0.9, 0.1, 0.9
 """With this cosine, lead and share of the decoder's probability, a character needs no beam search."""
@@ -90,12 +90,20 @@ class IdsModel:
         a search would find, so none is made.
         """
         found: dict[int, Found] = {}
+        backed: dict[int, bool] = {}
         # A step of decoding takes nearly as long for a few glyphs as for many, so they are gathered.
         for group in in_groups([n for n, chars in enumerate(offered) if _is_clear(chars)]):
-            settled = self._settled([inks[n] for n in group], [offered[n] for n in group])
-            found |= {group[place]: both for place, both in settled}
+            each = self._first_paths([inks[n] for n in group], [offered[n][0] for n in group])
+            for n, paths in zip(group, each, strict=True):
+                first = _with_mass(offered[n][0], paths)
+                backed[n] = _is_backed(first)
+                if _is_backed(first, _CLEAR_MASS):
+                    structures = tuple(self._policy.apply(paths)[:_CANDIDATES])
+                    found[n] = structures, (first, *offered[n][1:])
         for group in in_groups([n for n in range(len(inks)) if n not in found]):
-            searched = self._searched([inks[n] for n in group], [offered[n] for n in group])
+            searched = self._searched(
+                [inks[n] for n in group], [offered[n] for n in group], list(map(backed.get, group))
+            )
             found |= zip(group, searched, strict=True)
         return [found[n] for n in range(len(inks))]
 
@@ -136,23 +144,29 @@ class IdsModel:
             found += parts
         return found
 
-    def _settled(
-        self, inks: Sequence[Ink], offered: Sequence[Chars]
-    ) -> Iterator[tuple[int, Found]]:
-        scorings = list(enumerate(self._scoring(chars[0], _NEGLIGIBLE) for chars in offered))
-        self._walk([self._look(self._first, inks)], scorings)
-        for n, scoring in scorings:
-            first, *others = offered[n]
-            paths = [path for path in scoring.found if path.log_probability >= log(_NEGLIGIBLE)]
-            if sum(exp(path.log_probability) for path in paths) >= _CLEAR_MASS:
-                structures = tuple(self._policy.apply(paths)[:_CANDIDATES])
-                yield n, (structures, (_with_mass(first, paths), *others))
+    def _first_paths(
+        self, inks: Sequence[Ink], chars: Sequence[CharCandidate]
+    ) -> list[list[Hypothesis]]:
+        scorings = [self._scoring(char, _NEGLIGIBLE) for char in chars]
+        self._walk([self._look(self._first, inks)], list(enumerate(scorings)))
+        return [
+            [path for path in scoring.found if path.log_probability >= log(_NEGLIGIBLE)]
+            for scoring in scorings
+        ]
 
-    def _searched(self, inks: Sequence[Ink], offered: Sequence[Chars]) -> list[Found]:
+    def _searched(
+        self, inks: Sequence[Ink], offered: Sequence[Chars], backed: Sequence[bool | None]
+    ) -> list[Found]:
+        """`backed` is whether the first network backs a glyph's clear character, if it has one."""
         networks = self._networks if self._exhaustive else self._networks[:1]
         looks = [self._look(network, inks) for network in networks]
         found = self._search(looks, dict(enumerate(offered)), _BEAM)
-        doubtful = {n: beam for n, (beam, _) in found.items() if not _is_clear(offered[n])}
+        # Where two networks are of one mind about a clear character, more work would not move it.
+        doubtful = {
+            n: beam
+            for n, (beam, chars) in found.items()
+            if backed[n] is None or backed[n] != _is_backed(chars[0])
+        }
         unsure = [n for n, beam in doubtful.items() if _mass(beam[:1]) < _SURE]
         short = [n for n, beam in doubtful.items() if n not in unsure and self._is_short(beam)]
         wider = self._search(looks, dict.fromkeys(short, ()), _WIDE_BEAM)
@@ -209,6 +223,10 @@ class IdsModel:
 def _is_clear(chars: Chars) -> bool:
     first, second, *_ = (*(char.score for char in chars), 0.0, 0.0)
     return first >= _CLEAR_SCORE and first - second >= _CLEAR_MARGIN
+
+
+def _is_backed(char: CharCandidate, share: float = 0.5) -> bool:
+    return char.log_mass is not None and char.log_mass >= log(share)
 
 
 def _with_mass(char: CharCandidate, paths: Sequence[Hypothesis]) -> CharCandidate:

@@ -37,9 +37,9 @@ def tiny(seed):
     return network
 
 
-def beam_search(networks, states, width, floor=0.0):
-    beams = [Beam(VOCABULARY, width, floor) for _ in range(states[0].images)]
-    walk(list(zip(networks, states, strict=True)), VOCABULARY, list(enumerate(beams)))
+def beam_search(networks, states, width, floor=0.0, vocabulary=VOCABULARY):
+    beams = [Beam(vocabulary, width, floor) for _ in range(states[0].images)]
+    walk(list(zip(networks, states, strict=True)), vocabulary, list(enumerate(beams)))
     return [beam.found for beam in beams]
 
 

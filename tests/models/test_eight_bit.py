@@ -14,8 +14,6 @@ from torch.nn import functional as F
 
 from crosscheck.ids.unicode import is_unified
 from models.checkpoint import IdsCheckpoint, SignCheckpoint, UnicodeCheckpoint
-from models.decoding.beam import Beam
-from models.decoding.walk import walk
 from models.folder import WeightsFolder
 from models.images.files import open_image
 from models.images.inputs import Ink, positions, stack
@@ -23,7 +21,7 @@ from models.images.normalise import crop_ink
 from models.networks.eight_bit import EightBitDecoder, EightBitEncoder
 from models.networks.ids_network import DecoderState, IdsNetwork
 from models.unicode_model import UnicodeModel
-from tests.models.test_decoding import TINY, VOCABULARY
+from tests.models.test_decoding import TINY, VOCABULARY, beam_search
 from tests.support import ROOT, demo_file
 
 WEIGHTS = WeightsFolder()
@@ -64,9 +62,7 @@ def test_the_features_are_nearly_those_of_full_precision(kind, path):
 
 
 def beams(decoder, state, vocabulary, width):
-    each = [Beam(vocabulary, width) for _ in range(state.images)]
-    walk([(decoder, state)], vocabulary, list(enumerate(each)))
-    return [dict(beam.found) for beam in each]
+    return list(map(dict, beam_search([decoder], [state], width, vocabulary=vocabulary)))
 
 
 @pytest.mark.parametrize("path", WEIGHTS.ids, ids=lambda path: path.stem)

@@ -80,17 +80,29 @@ def test_the_beam_is_skipped_only_where_both_models_are_sure(model, searched, ch
     assert bool(searched) == needs_beam
 
 
-def test_skipping_the_beam_changes_no_verdict(gaiji, monkeypatch, searched):
-    # One network confirms and searches, since two can differ on a glyph near the threshold.
-    load = ids_model.IdsCheckpoint.load
-    monkeypatch.setattr(ids_model.IdsCheckpoint, "load", lambda _: load(WeightsFolder().ids[0]))
+@pytest.mark.parametrize(
+    ("first", "largest", "readings"),
+    [(0.7, 0.7, 1), (0.3, 0.3, 1), (0.3, 0.7, 2), (0.7, 0.3, 2)],
+)
+def test_a_clear_character_is_read_again_if_two_networks_dispute_it(
+    model, monkeypatch, searched, first, largest, readings
+):
+    masses = iter([first, largest, largest])
+    monkeypatch.setattr(ids_model, "log_mass", lambda _: math.log(next(masses)))
+    monkeypatch.setattr(ids_model, "_SURE", 2)
+    model.read_beside([ink("䴉")], [offered(䴉=0.95)])
+    assert len(searched) == readings
 
-    def verdicts():
-        lines = gaiji("predict", DEMO / "images", "--json").json
-        return [(line["verdict"], [s["char"] for s in line["suggestions"][:1]]) for line in lines]
 
-    skipping, fewer = verdicts(), len(searched)
+def test_skipping_the_beam_changes_no_verdict_but_at_the_threshold(gaiji, monkeypatch, searched):
+    skipping, fewer = gaiji("predict", DEMO / "images", "--json").json, len(searched)
     searched.clear()
     monkeypatch.setattr(ids_model, "_CLEAR_SCORE", 2)
-    assert verdicts() == skipping
+    searching = gaiji("predict", DEMO / "images", "--json").json
     assert len(searched) > fewer
+    for short, full in zip(skipping, searching, strict=True):
+        firsts = [[s["char"] for s in line["suggestions"][:1]] for line in (short, full)]
+        assert firsts[0] == firsts[1]
+        # Another network does the searching, so the confidences are close, and not equal.
+        if short["verdict"] != full["verdict"]:
+            assert short["confidence"] == pytest.approx(full["confidence"], abs=0.01)
