@@ -22,7 +22,10 @@ _read_once = cache(lambda models, files, read=ModelPair.read: read(models, files
 
 @pytest.fixture(scope="session", autouse=True)
 def loaded_once(isolated):
-    """The two real dictionaries, and the shipped models with each."""
+    """The two real dictionaries, and the shipped models with each.
+
+    A test that wants other networks must name a folder of weights, and never patch their loading.
+    """
     load, build_once, loaded = Dictionary.load, cache(ModelPair), {}
 
     def dictionary(path):

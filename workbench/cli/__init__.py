@@ -51,7 +51,7 @@ def _arguments() -> list[str]:
 def main() -> None:
     # NumPy's threads spin after each search for look-alikes, on the core that the browser needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(20_000)  # At the usual 700, imports set off many collections.
+    gc.set_threshold(20_000)  # Imports and the matcher's caches are large, with few cycles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import gc
 import glob
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -137,8 +136,6 @@ def checker(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--trust-model-code", is_flag=True, help="Run the Python code in --ids-model.")
     @functools.wraps(command)
     def with_checker(**given: Any) -> Any:
-        gc.set_threshold(50_000)  # Imports and the matcher's caches are large, with few cycles.
-
         from crosscheck.verdicts.verdict import AGREE_AT
         from models.folder import ModelChoice, WeightsFolder
         from workbench.checking.checker import Checker
