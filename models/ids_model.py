@@ -161,7 +161,7 @@ class IdsModel:
         networks = self._networks if self._exhaustive else self._networks[:1]
         looks = [self._look(network, inks) for network in networks]
         found = self._search(looks, dict(enumerate(offered)), _BEAM)
-        # Where two networks are of one mind about a clear character, more work would not move it.
+        # Where two networks are of one mind about a clear character, more work seldom moves it.
         doubtful = {
             n: beam
             for n, (beam, chars) in found.items()
