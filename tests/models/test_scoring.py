@@ -94,15 +94,13 @@ def test_a_clear_character_is_read_again_if_two_networks_dispute_it(
     assert len(searched) == readings
 
 
-def test_skipping_the_beam_changes_no_verdict_but_at_the_threshold(gaiji, monkeypatch, searched):
-    skipping, fewer = gaiji("predict", DEMO / "images", "--json").json, len(searched)
+def test_skipping_the_beam_changes_no_verdict(gaiji, monkeypatch, searched):
+    def verdicts():
+        lines = gaiji("predict", DEMO / "images", "--json").json
+        return [(line["verdict"], [s["char"] for s in line["suggestions"][:1]]) for line in lines]
+
+    skipping, fewer = verdicts(), len(searched)
     searched.clear()
     monkeypatch.setattr(ids_model, "_CLEAR_SCORE", 2)
-    searching = gaiji("predict", DEMO / "images", "--json").json
+    assert verdicts() == skipping
     assert len(searched) > fewer
-    for short, full in zip(skipping, searching, strict=True):
-        firsts = [[s["char"] for s in line["suggestions"][:1]] for line in (short, full)]
-        assert firsts[0] == firsts[1]
-        # Another network does the searching, so the confidences are close, and not equal.
-        if short["verdict"] != full["verdict"]:
-            assert short["confidence"] == pytest.approx(full["confidence"], abs=0.01)
